@@ -1,0 +1,98 @@
+/**
+ * The contract between generated CPU code and the device that runs it.
+ *
+ * A kernel's code is `void weft_kernel(ptr launch, i64 firstTile, i64 endTile, ptr scratch)`. It
+ * runs the given tiles, numbered with dimension 0 fastest, on the calling thread. A tile is a
+ * work-group, unless the kernel cannot tell how its range is divided: then the device cuts the
+ * range as suits it. `launch` is read only, `scratch` is the thread's own, and both are aligned
+ * to 128 bytes.
+ */
+import { alignUp } from "../ir/types.js";
+
+export type Triple = [number, number, number];
+
+export const KERNEL_SYMBOL = "weft_kernel";
+
+/** Byte offsets in the launch block. Each number takes 8 bytes. */
+export const launchLayout = {
+  globalSize: 0,
+  globalOffset: 24,
+  tileSize: 48,
+  tileCount: 72,
+  workDim: 96,
+  programData: 104,
+  printfBuffer: 112,
+  /** Where the frames begin in scratch memory. */
+  frameOffset: 120,
+  arguments: 128,
+} as const;
+
+/** A range with all three dimensions filled in. */
+export interface NdRange {
+  workDim: number;
+  globalSize: Triple;
+  globalOffset: Triple;
+  /** Absent when the caller leaves it to the device. */
+  localSize?: Triple;
+}
+
+export interface Tiling {
+  /** The last tile in a dimension is smaller where this does not divide the global size. */
+  tileSize: Triple;
+  tileCount: Triple;
+}
+
+/**
+ * Scratch memory holds the kernel's `__local` variables, then its `__local` arguments, then the
+ * frames: private arrays and the values kept across barriers.
+ */
+export interface ScratchLayout {
+  localVariableBytes: number;
+  frameBytes: number;
+  /** With barriers each vector of work-items has a frame; without, one frame serves all. */
+  framePerVector: boolean;
+  lanes: number;
+  /** The dimension that lanes run along. */
+  laneDimension: number;
+}
+
+export interface LaunchInputs {
+  range: NdRange;
+  tiling: Tiling;
+  scratch: ScratchLayout;
+  localArgumentBytes: number;
+  programData: bigint;
+  printfBuffer: bigint;
+}
+
+function frameOffset({ scratch, localArgumentBytes }: LaunchInputs): number {
+  return alignUp(scratch.localVariableBytes + localArgumentBytes, 128);
+}
+
+/** The scratch memory that each thread needs. */
+export function scratchBytes(inputs: LaunchInputs): number {
+  const { frameBytes, framePerVector, lanes, laneDimension } = inputs.scratch;
+  const vectors = inputs.tiling.tileSize
+    .map((size, dimension) => (dimension === laneDimension ? Math.ceil(size / lanes) : size))
+    .reduce((product, count) => product * count);
+  return frameOffset(inputs) + frameBytes * (framePerVector ? vectors : 1);
+}
+
+/** Fills the launch block at `start` up to its arguments, which the caller copies. */
+export function writeLaunchHeader(view: DataView, start: number, inputs: LaunchInputs): void {
+  const write = (offset: number, value: number): void => {
+    view.setUint32(start + offset, value >>> 0, true);
+    view.setUint32(start + offset + 4, value / 2 ** 32, true);
+  };
+  for (let dimension = 0; dimension < 3; dimension++) {
+    const at = 8 * dimension;
+    write(launchLayout.globalSize + at, inputs.range.globalSize[dimension]);
+    write(launchLayout.globalOffset + at, inputs.range.globalOffset[dimension]);
+    write(launchLayout.tileSize + at, inputs.tiling.tileSize[dimension]);
+    write(launchLayout.tileCount + at, inputs.tiling.tileCount[dimension]);
+  }
+  write(launchLayout.workDim, inputs.range.workDim);
+  write(launchLayout.frameOffset, frameOffset(inputs));
+  view.setBigUint64(start + launchLayout.programData, inputs.programData, true);
+  view.setBigUint64(start + launchLayout.printfBuffer, inputs.printfBuffer, true);
+}

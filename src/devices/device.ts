@@ -1,0 +1,141 @@
+/**
+ * All that the runtime knows of a device: memory, code, and streams of commands.
+ *
+ * A device validates nothing, since the runtime has. It calls observers only from `poll`, from
+ * `wait` or from a task of the event loop, never from within `submit`.
+ */
+import type { NdRange, Triple } from "../compiler/cpu/launch.js";
+import type { Module } from "../compiler/ir/ir.js";
+
+/** Memory of the host program: an array, or an address in this process. */
+export type HostMemory = Uint8Array | { address: bigint; byteLength: number };
+
+export class DeviceError extends Error {
+  constructor(
+    readonly kind: "allocation" | "resources" | "compilation" | "cancelled" | "lost",
+    reason: string,
+  ) {
+    super(reason);
+  }
+}
+
+export interface DeviceDescription {
+  type: "cpu" | "gpu";
+  name: string;
+  vendor: string;
+  vendorId: number;
+  /** How it runs code, for people: "native, LLVM 15, AVX2". */
+  backend: string;
+  computeUnits: number;
+  clockMegahertz: number;
+  vectorBytes: number;
+  hasFma: boolean;
+  memoryBytes: number;
+  maxAllocationBytes: number;
+  cacheBytes: number;
+  cacheLineBytes: number;
+  localMemoryBytes: number;
+  maxWorkGroupSize: number;
+  printfBufferBytes: number;
+  /** Its memory is the host's, so `DeviceMemory.view` works. */
+  sharesHostMemory: boolean;
+}
+
+export interface DeviceMemory {
+  /** What a kernel's pointer to the first byte holds. */
+  readonly address: bigint;
+  readonly byteLength: number;
+  /** The bytes themselves, where the device shares the host's memory. Invalid after `release`. */
+  view(offset: number, byteLength: number): Uint8Array;
+  /** No submitted command may still be using it. */
+  release(): void;
+}
+
+export interface DeviceProgram {
+  kernel(name: string): DeviceKernel;
+  /** No submitted command may still be using it. */
+  release(): void;
+}
+
+export interface DeviceKernel {
+  readonly maxWorkGroupSize: number;
+  readonly preferredWorkGroupMultiple: number;
+  readonly localVariableBytes: number;
+  readonly privateBytes: number;
+  /** Makes code ahead of a launch: for this range, or code that serves any. */
+  precompile(range?: NdRange): Promise<void>;
+}
+
+/** The start of a box of bytes. The pitches matter only for boxes of several rows or slices. */
+export interface Region<Memory> {
+  memory: Memory;
+  offset: number;
+  rowPitch: number;
+  slicePitch: number;
+}
+
+/** A `box` is bytes in a row, rows, and slices. */
+export type Command =
+  | { kind: "write"; from: Region<HostMemory>; to: Region<DeviceMemory>; box: Triple }
+  | { kind: "read"; from: Region<DeviceMemory>; to: Region<HostMemory>; box: Triple }
+  | { kind: "copy"; from: Region<DeviceMemory>; to: Region<DeviceMemory>; box: Triple }
+  /** The pattern has at most 128 bytes, and its length divides a row's. */
+  | { kind: "fill"; pattern: Uint8Array; to: Region<DeviceMemory>; box: Triple }
+  | LaunchCommand
+  /** Does nothing, in its turn. */
+  | { kind: "marker" };
+
+export interface LaunchCommand {
+  kind: "launch";
+  kernel: DeviceKernel;
+  range: NdRange;
+  /** The argument block of `KernelSignature`. The command owns it. */
+  arguments: Uint8Array;
+  localArgumentBytes: number;
+  /** Run it on the thread that waits for it, not on the device's own. */
+  onCallingThread?: boolean;
+}
+
+export interface Outcome {
+  /** By the device's clock. */
+  startTime: bigint;
+  endTime: bigint;
+  /** What the kernel wrote with `printf`. */
+  printed?: Uint8Array;
+  error?: DeviceError;
+}
+
+export interface Submission {
+  hasStarted(): boolean;
+  /** Skips the command, or stops a launch between work-groups. Its outcome is then `cancelled`. */
+  cancel(): void;
+}
+
+/**
+ * Runs its commands one after another, without the JavaScript thread, and reports their outcomes
+ * in order. A failed command does not stop those after it. Different streams run at once.
+ */
+export interface Stream {
+  submit(command: Command, observer: (outcome: Outcome) => void): Submission;
+  /** The stream must be idle. */
+  release(): void;
+}
+
+export interface Device {
+  readonly description: DeviceDescription;
+  /** Aligned to 128 bytes. Throws a `DeviceError`. */
+  allocate(byteLength: number): DeviceMemory;
+  /** Uses the host's memory in place, or gives `undefined` where it cannot. */
+  adopt(host: HostMemory): DeviceMemory | undefined;
+  /** Takes a linked module, which it does not change. Code is made when a kernel first needs it. */
+  loadProgram(module: Module): DeviceProgram;
+  createStream(): Stream;
+  /** A device with the same memory and programs, whose streams use only these compute units. */
+  subDevice(firstUnit: number, unitCount: number): Device;
+  /** Nanoseconds, monotonic. */
+  now(): bigint;
+  /** Reports the outcomes that are ready. Pending commands also get this from the event loop. */
+  poll(): void;
+  /** Blocks until it has reported at least one outcome. Returns at once if nothing is pending. */
+  wait(): void;
+}
