@@ -1,0 +1,1 @@
+F __fabs__F(F x) { return __ir_fabs(x); }
