@@ -18,8 +18,6 @@ import type {
   ImageDescription,
   ImageFormat,
   List,
-  Mapping,
-  NativeKernel,
   Notify,
   Properties,
   Room,
