@@ -69,7 +69,7 @@ export function dominatorTree(fn: Func): DominatorTree {
 export function walkDominatorTree(
   tree: DominatorTree,
   enter: (block: Block) => void,
-  leave: (block: Block) => void,
+  leave?: (block: Block) => void,
 ): void {
   const stack = [{ block: tree.order[0], visited: 0 }];
   enter(tree.order[0]);
@@ -77,7 +77,7 @@ export function walkDominatorTree(
     const top = stack[stack.length - 1];
     const children = tree.children(top.block);
     if (top.visited === children.length) {
-      leave(top.block);
+      leave?.(top.block);
       stack.pop();
     } else {
       const block = children[top.visited++];

@@ -3,6 +3,7 @@
  * several entries has no header that dominates it, and is not reported.
  */
 import { type Block, type Func, predecessors, successors } from "../ir/ir.js";
+import { checkLoopDepth } from "../limits.js";
 import type { DominatorTree } from "./dominators.js";
 
 export interface Loop {
@@ -39,6 +40,7 @@ export function findLoops(fn: Func, dominators: DominatorTree): LoopForest {
   }
   for (const loop of loops.toReversed()) {
     loop.depth = (loop.parent?.depth ?? 0) + 1;
+    checkLoopDepth(fn.name, loop.depth);
     loop.parent?.children.push(loop);
   }
   for (const block of dominators.order) {

@@ -1,0 +1,85 @@
+/** The passes that every target shares, in their order. */
+import type { Func, Kernel } from "./ir/ir.js";
+import { canonicalizeLoops } from "./passes/canonicalize-loops.js";
+import { fold } from "./passes/fold.js";
+import { hoistInvariants } from "./passes/hoist-invariants.js";
+import { inlineCalls } from "./passes/inline.js";
+import { makeReducible } from "./passes/make-reducible.js";
+import { numberValues } from "./passes/number-values.js";
+import { UNROLL_BUDGET } from "./passes/plan-unrolling.js";
+import { promoteVariables } from "./passes/promote.js";
+import { removeDeadCode } from "./passes/remove-dead-code.js";
+import { resolveMad } from "./passes/resolve-mad.js";
+import { type SimplifySettings, simplify } from "./passes/simplify.js";
+import { simplifyControlFlow } from "./passes/simplify-control-flow.js";
+import { unrollLoops } from "./passes/unroll.js";
+
+export interface OptimizeSettings extends SimplifySettings {
+  hasFma: boolean;
+  /** Replaces work-item queries and loads of arguments by what is known of the launch. */
+  specialize?: (fn: Func) => void;
+}
+
+/** Each round unrolls one level of every nest of loops. */
+const MAX_UNROLL_ROUNDS = 6;
+
+/** Each round frees the variables whose addresses those of the round before held. */
+const MAX_PROMOTE_ROUNDS = 4;
+
+/**
+ * Gives a new function: the kernel's entry with every call inlined, optimized, and in the form
+ * that `canonicalizeLoops` describes. It shares only globals with the kernel, which is unchanged.
+ * Throws `CompileLimitError` for a kernel past the limits.
+ */
+export function optimizeKernel(kernel: Kernel, settings: OptimizeSettings): Func {
+  const fn = inlineCalls(kernel.entry, (callee) => tidyCallee(callee, settings));
+  const run = runnerFor(fn, settings);
+  settings.afterPass?.("inline", fn);
+  buildSsa(fn, settings);
+  // Dimensions and the offsets of arguments are constants by now, and no loop is unrolled yet.
+  if (settings.specialize) run("specialize", settings.specialize);
+  simplify(fn, settings);
+
+  let loops = run("canonicalize-loops", canonicalizeLoops);
+  const budget = { left: UNROLL_BUDGET };
+  for (let round = 0; round < MAX_UNROLL_ROUNDS; round++) {
+    if (!run("unroll", () => unrollLoops(fn, loops, budget))) break;
+    simplify(fn, settings);
+    loops = run("canonicalize-loops", canonicalizeLoops);
+  }
+
+  if (run("hoist-invariants", () => hoistInvariants(fn, loops))) {
+    // Equal values from different paths have met in the preheaders.
+    if (run("number-values", numberValues)) simplify(fn, settings);
+    run("canonicalize-loops", canonicalizeLoops);
+  }
+  return fn;
+}
+
+function buildSsa(fn: Func, settings: OptimizeSettings): void {
+  const run = runnerFor(fn, settings);
+  run("resolve-mad", () => resolveMad(fn, settings.hasFma));
+  // Before promotion there are few phis for a dispatcher to take over.
+  run("make-reducible", makeReducible);
+  for (let round = 0; round < MAX_PROMOTE_ROUNDS; round++) {
+    const promoted = run("promote", promoteVariables);
+    if (!promoted && round > 0) break;
+    run("fold", () => fold(fn, settings.flushSubnormals));
+    run("remove-dead-code", removeDeadCode);
+  }
+}
+
+function tidyCallee(fn: Func, settings: OptimizeSettings): void {
+  buildSsa(fn, settings);
+  runnerFor(fn, settings)("simplify-control-flow", simplifyControlFlow);
+}
+
+type Runner = <Result>(name: string, pass: (fn: Func) => Result) => Result;
+
+function runnerFor(fn: Func, { afterPass }: OptimizeSettings): Runner {
+  return (name, pass) => {
+    const result = pass(fn);
+    afterPass?.(name, fn);
+    return result;
+  };
+}
