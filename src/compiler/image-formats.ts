@@ -45,6 +45,9 @@ export const channelTypes = {
   UNORM_INT_101010_2: 0x10e0,
 } as const;
 
+/** Kernels count texels within a slice in 32 bits: row pitch times height must stay below this. */
+export const MAX_SLICE_TEXELS = 2 ** 31;
+
 export interface ImageFormat {
   channelOrder: number;
   channelType: number;

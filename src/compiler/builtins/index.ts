@@ -1,4 +1,10 @@
 /** The builtin functions and constants of OpenCL C. Nothing is expanded until it is asked for. */
+import { arithmeticBuiltins } from "./core/arithmetic-table.js";
+import { atomicBuiltins } from "./core/atomic-table.js";
+import { findFamilyRows } from "./core/name-families.js";
+import { relationalBuiltins } from "./core/relational-table.js";
+import { workItemBuiltins } from "./core/work-item-table.js";
+import { imageBuiltins } from "./images/table.js";
 import { mathBuiltins } from "./math/table.js";
 import type { Overload } from "./overload.js";
 import { type BuiltinOptions, type BuiltinTable, expandRows } from "./rows.js";
@@ -6,9 +12,17 @@ import { type BuiltinOptions, type BuiltinTable, expandRows } from "./rows.js";
 export { builtinConstant } from "./constants.js";
 export { findLibraryDefinition } from "./library.js";
 
-const tables: BuiltinTable[] = [mathBuiltins];
+export const builtinTables: readonly BuiltinTable[] = [
+  workItemBuiltins,
+  mathBuiltins,
+  arithmeticBuiltins,
+  relationalBuiltins,
+  atomicBuiltins,
+  imageBuiltins,
+];
 
 export function findBuiltin(name: string, options: BuiltinOptions = {}): Overload[] | undefined {
-  const rows = tables.find((table) => Object.hasOwn(table, name))?.[name];
+  const table = builtinTables.find((candidate) => Object.hasOwn(candidate, name));
+  const rows = table ? table[name] : findFamilyRows(name);
   return rows && expandRows(name, rows, options);
 }

@@ -6,8 +6,9 @@
  * definition that fits is taken, so special cases come before general ones.
  *
  * A placeholder is a letter of `placeholderKinds`, with a digit if one name needs two of a kind. It
- * is replaced where it is a whole word, follows `as_`, or stands between the `__` of a name. Any
- * of `properties` can follow it, and they apply from left to right: `V_ELEMENT_UNSIGNED`.
+ * is replaced where it is a whole word, stands between the `__` of a name, or ends the name of an
+ * `as_` or an intrinsic. Any of `properties` can follow it, and they apply from left to right:
+ * `V_ELEMENT_UNSIGNED`.
  *
  * `EACH(V) statement;` repeats the statement for each component of `V`, with `K` as the index and
  * `.sK` as the selector. A scalar has one component, and no selector.
@@ -61,13 +62,19 @@ const properties: Record<string, (element: string, length: string) => string | u
   UNSIGNED: (element, length) => `u${scalars[element].signed}${length}`,
   WIDE: (element, length) => scalars[element].wide?.concat(length),
   INT: (_, length) => `int${length}`,
+  TRIPLE: (element) => `${element}3`,
+  /** The type that covers the same memory, which differs for three components. */
+  PADDED: (element, length) => element + (length === "3" ? "4" : length),
   BITS: (element) => String(scalars[element].bits),
+  /** Of a floating-point type: the bits below the exponent, and the exponent's bias. */
+  FRACTION: (element) => ({ float: "23", double: "52" })[element],
+  BIAS: (element) => ({ float: "127", double: "1023" })[element],
   /** As in `INT_MIN` and `FLT_MIN`. */
   MIN: (element) => scalars[element].min,
   MAX: (element) => scalars[element].max,
 };
 
-const PLACEHOLDER = /(?<=\b|__|\bas_)([A-Z]\d?)((?:_[A-Z]+)*)(?=\b|__)/g;
+const PLACEHOLDER = /(?<=\b|__|\bas_|\b__ir_|\b__ir_atomic_)([A-Z]\d?)((?:_[A-Z]+)*)(?=\b|__)/g;
 const EACH = /\bEACH\((\w+)\)([^;]*;)/g;
 
 /** What `pattern`'s placeholders must be for it to equal `args`, if it can. */
