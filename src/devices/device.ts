@@ -116,6 +116,7 @@ export interface Submission {
  * in order. A failed command does not stop those after it. Different streams run at once.
  */
 export interface Stream {
+  /** Whatever goes wrong, code generation included, is told in the outcome. */
   submit(command: Command, observer: (outcome: Outcome) => void): Submission;
   /** The stream must be idle. */
   release(): void;
@@ -127,8 +128,12 @@ export interface Device {
   allocate(byteLength: number): DeviceMemory;
   /** Uses the host's memory in place, or gives `undefined` where it cannot. */
   adopt(host: HostMemory): DeviceMemory | undefined;
-  /** Takes a linked module, which it does not change. Code is made when a kernel first needs it. */
-  loadProgram(module: Module): DeviceProgram;
+  /**
+   * Takes a linked module, which it does not change. Code is made when a kernel first needs it.
+   * `identity` names that code in caches, so different modules must have different identities.
+   * Throws a `DeviceError` when there is no memory for the program's data.
+   */
+  loadProgram(module: Module, identity: string): DeviceProgram;
   createStream(): Stream;
   /** A device with the same memory and programs, whose streams use only these compute units. */
   subDevice(firstUnit: number, unitCount: number): Device;

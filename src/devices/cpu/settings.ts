@@ -1,0 +1,64 @@
+/** The device's environment variables, read and checked once. An empty one counts as unset. */
+import { homedir } from "node:os";
+import { isAbsolute, join, resolve } from "node:path";
+import { DeviceError } from "../device.js";
+import { type CpuLevel, isCpuLevel } from "./targets.js";
+
+export type Environment = Record<string, string | undefined>;
+
+export interface Settings {
+  level: CpuLevel | undefined;
+  threads: number | undefined;
+  /** Absent when there is no home to keep it in. */
+  cacheFolder: string | undefined;
+  cacheBytes: number;
+}
+
+export const MAX_THREADS = 1024;
+const DEFAULT_CACHE_BYTES = 256 * 2 ** 20;
+
+function refuse(name: string, text: string, expected: string): never {
+  throw new DeviceError("resources", `${name} is '${text}', but must be ${expected}`);
+}
+
+function parseLevel(text: string): CpuLevel {
+  return isCpuLevel(text) ? text : refuse("WEFTCL_CPU", text, "sse4.2, avx2, avx512 or neon");
+}
+
+function parseThreads(text: string): number {
+  const count = Number(text);
+  if (/^\d+$/.test(text) && count >= 1 && count <= MAX_THREADS) return count;
+  return refuse("WEFTCL_THREADS", text, `a whole number from 1 to ${MAX_THREADS}`);
+}
+
+function parseCacheSize(text: string): number {
+  const match = /^(\d+)([KMG]?)$/.exec(text.toUpperCase());
+  if (!match) refuse("WEFTCL_CACHE_SIZE", text, "a number of bytes, such as 0, 65536, 500M or 2G");
+  return Number(match[1]) * 1024 ** ["", "K", "M", "G"].indexOf(match[2]);
+}
+
+function homeFolder(environment: Environment): string {
+  try {
+    return environment.HOME ?? homedir();
+  } catch {
+    return ""; // The user has no entry in the password database, as in many containers.
+  }
+}
+
+function cacheFolder(environment: Environment): string | undefined {
+  if (environment.WEFTCL_CACHE_DIR) return resolve(environment.WEFTCL_CACHE_DIR);
+  // The XDG specification has relative paths ignored.
+  const candidates = [environment.XDG_CACHE_HOME ?? "", join(homeFolder(environment), ".cache")];
+  const base = candidates.find((path) => isAbsolute(path));
+  return base && join(base, "weftcl");
+}
+
+export function readSettings(environment: Environment): Settings {
+  const { WEFTCL_CPU: level, WEFTCL_THREADS: threads, WEFTCL_CACHE_SIZE: size } = environment;
+  return {
+    level: level ? parseLevel(level) : undefined,
+    threads: threads ? parseThreads(threads) : undefined,
+    cacheFolder: cacheFolder(environment),
+    cacheBytes: size ? parseCacheSize(size) : DEFAULT_CACHE_BYTES,
+  };
+}

@@ -1,0 +1,86 @@
+/** What turns LLVM IR into code that can be called: the target, the disk cache and the JIT. */
+import { statSync } from "node:fs";
+import { KERNEL_SYMBOL } from "../../compiler/cpu/launch.js";
+import type { CpuTarget } from "../../compiler/cpu/target.js";
+import { DiskCache, digest } from "./cache.js";
+import { compilerIdentity } from "./compiler-identity.js";
+import { chooseLevel, type Processor } from "./host.js";
+import { compileNow, type LlvmSource } from "./llvm/compilation.js";
+import { Jit, type LoadedObject } from "./llvm/jit.js";
+import { type Llvm, llvmInstallation } from "./llvm/library.js";
+import { type Address, once, symbolAddress } from "./native.js";
+import { poolExports, poolImports, poolSource } from "./pool/code.js";
+import type { PoolRoutines } from "./pool/pool.js";
+import type { Settings } from "./settings.js";
+import { type CpuLevel, levelTarget, tunedTarget } from "./targets.js";
+
+/** What LLVM calls where a processor has no instruction. Kernels can call nothing else. */
+const kernelHelpers = [
+  ...["memcpy", "memmove", "memset", "bzero"],
+  ...["fma", "fmaf", "fmod", "fmodf", "round", "roundf"],
+];
+
+function importsOf(names: string[]): Map<string, Address> {
+  return new Map(names.map((name) => [name, symbolAddress(name)]));
+}
+
+const jit = once(() => new Jit(llvmInstallation().load()));
+const kernelImports = once(() => importsOf(kernelHelpers));
+
+/** The best level is tuned to this processor. A lower one stands for all processors of its kind. */
+export function hostTarget(processor: Processor, wanted: CpuLevel | undefined): CpuTarget {
+  const llvm = llvmInstallation().load();
+  const level = chooseLevel(processor, wanted);
+  const target = levelTarget(level, llvm.version);
+  if (level !== processor.levels[0]) return target;
+  const cpu = llvm.takeMessage(llvm.api.LLVMGetHostCPUName());
+  return tunedTarget(target, cpu, llvm.takeMessage(llvm.api.LLVMGetHostCPUFeatures()));
+}
+
+/** For any target, whatever this processor is. */
+export function emitAssembly(source: LlvmSource, target: CpuTarget): string {
+  return compileNow(llvmInstallation().load(), source, target, "assembly").toString();
+}
+
+/** Making one blocks until libLLVM is loaded. */
+export class Toolchain {
+  readonly llvm: Llvm;
+  readonly target: CpuTarget;
+  private readonly cache: { files: DiskCache; keyPrefix: string } | undefined;
+
+  constructor(settings: Settings, processor: Processor) {
+    const { cacheFolder, cacheBytes } = settings;
+    const compiler = cacheFolder && cacheBytes > 0 && compilerIdentity();
+    const installation = llvmInstallation();
+    this.llvm = installation.load();
+    this.target = hostTarget(processor, settings.level);
+    if (compiler) {
+      // The library's size tells apart releases of LLVM that share a major version.
+      const llvmBytes = statSync(installation.path, { throwIfNoEntry: false })?.size;
+      const keyPrefix = digest(compiler, `${llvmBytes}`, JSON.stringify(this.target));
+      this.cache = { files: new DiskCache(cacheFolder, cacheBytes), keyPrefix };
+    }
+  }
+
+  /** `name` must tell all that shapes the entry, besides the compiler, LLVM and the target. */
+  readCached(name: string): Buffer | undefined {
+    return this.cache?.files.read(digest(this.cache.keyPrefix, name));
+  }
+
+  writeCached(name: string, contents: Uint8Array): void {
+    this.cache?.files.write(digest(this.cache.keyPrefix, name), contents);
+  }
+
+  loadKernel(object: Uint8Array): LoadedObject<typeof KERNEL_SYMBOL> {
+    return jit().load(object, kernelImports(), [KERNEL_SYMBOL]);
+  }
+
+  loadPoolRoutines(): PoolRoutines {
+    let object = this.readCached("pool");
+    if (!object) {
+      object = compileNow(this.llvm, poolSource(this.target.architecture), this.target, "object");
+      this.writeCached("pool", object);
+    }
+    return jit().load(object, importsOf(poolImports), poolExports).symbols;
+  }
+}

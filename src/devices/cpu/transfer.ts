@@ -1,0 +1,117 @@
+/** Reads, writes, copies, fills and markers, as jobs. */
+import type { Triple } from "../../compiler/cpu/launch.js";
+import { alignUp } from "../../compiler/ir/types.js";
+import type { Command, DeviceMemory, HostMemory, LaunchCommand, Region } from "../device.js";
+import type { Job } from "./job.js";
+import { startOf } from "./memory.js";
+import { type Address, libc } from "./native.js";
+import { transferLayout } from "./pool/layout.js";
+import type { PoolRoutines } from "./pool/pool.js";
+import type { PoolRecord } from "./pool/records.js";
+
+type Transfer = Exclude<Command, LaunchCommand | { kind: "marker" }>;
+type AnyRegion = Region<DeviceMemory | HostMemory>;
+
+/** Moving this much takes about as long as waking a thread. */
+const SMALL_BYTES = 256 * 1024;
+/** And this much about as long as starting the pool, which needs libLLVM. */
+const SMALL_BYTES_AT_START = 16 * 2 ** 20;
+
+/** Pieces are as large as balance and cancellation allow: memmove streams large ones faster. */
+const PIECES_PER_UNIT = 4;
+const SMALLEST_PIECE_BYTES = 128 * 1024;
+const LARGEST_PIECE_BYTES = 64 * 2 ** 20;
+
+function regionStart(region: AnyRegion): Address {
+  return startOf(region.memory) + region.offset;
+}
+
+/** Rows that follow each other without a gap, on both sides, make one long row. */
+function joinRows([rowBytes, rows, slices]: Triple, to: AnyRegion, from: AnyRegion): Triple {
+  if (rows > 1 && (to.rowPitch !== rowBytes || from.rowPitch !== rowBytes)) {
+    return [rowBytes, rows, slices];
+  }
+  const sliceBytes = rowBytes * rows;
+  const areSlicesJoined = to.slicePitch === sliceBytes && from.slicePitch === sliceBytes;
+  return areSlicesJoined ? [sliceBytes * slices, 1, 1] : [sliceBytes, 1, slices];
+}
+
+export const markerJob: Job = {
+  payloadBytes: 0,
+  isSmall: () => true,
+  runAtOnce: () => {},
+  encode(record, routines) {
+    record.describe({
+      entry: routines.doNothing,
+      tiles: 1,
+      isBrief: true,
+      scratchBytes: 0,
+      flushSubnormals: false,
+    });
+  },
+};
+
+export class TransferJob implements Job {
+  readonly payloadBytes = transferLayout.size;
+  private readonly box: Triple;
+  private readonly from: AnyRegion;
+
+  constructor(
+    private readonly command: Transfer,
+    private readonly unitCount: number,
+  ) {
+    this.from = command.kind === "fill" ? command.to : command.from;
+    this.box = joinRows(command.box, command.to, this.from);
+  }
+
+  isSmall(isPoolStarted: boolean): boolean {
+    const [rowBytes, rows, slices] = this.box;
+    return rows * slices === 1 && rowBytes <= (isPoolStarted ? SMALL_BYTES : SMALL_BYTES_AT_START);
+  }
+
+  runAtOnce(): void {
+    const { command } = this;
+    const { memmove } = libc();
+    const to = regionStart(command.to);
+    const bytes = this.box[0];
+    if (command.kind !== "fill") {
+      memmove(to, regionStart(command.from), bytes);
+      return;
+    }
+    memmove(to, command.pattern, command.pattern.length);
+    for (let filled = command.pattern.length; filled < bytes; filled *= 2) {
+      memmove(to + filled, to, Math.min(filled, bytes - filled));
+    }
+  }
+
+  encode(record: PoolRecord, routines: PoolRoutines): void {
+    const { command, from } = this;
+    const { slab, payload } = record;
+    const [rowBytes, rows, slices] = this.box;
+    const patternBytes = command.kind === "fill" ? command.pattern.length : 0;
+    const share = Math.ceil(rowBytes / (PIECES_PER_UNIT * this.unitCount));
+    const bounded = Math.min(Math.max(share, SMALLEST_PIECE_BYTES), LARGEST_PIECE_BYTES);
+    const pieceBytes = alignUp(bounded, 128 * Math.max(patternBytes, 1));
+    const piecesPerRow = Math.ceil(rowBytes / pieceBytes);
+
+    slab.set(payload + transferLayout.to, regionStart(command.to));
+    slab.set(payload + transferLayout.toRowPitch, command.to.rowPitch);
+    slab.set(payload + transferLayout.toSlicePitch, command.to.slicePitch);
+    slab.set(payload + transferLayout.from, regionStart(from));
+    slab.set(payload + transferLayout.fromRowPitch, from.rowPitch);
+    slab.set(payload + transferLayout.fromSlicePitch, from.slicePitch);
+    slab.set(payload + transferLayout.rowBytes, rowBytes);
+    slab.set(payload + transferLayout.rowCount, rows);
+    slab.set(payload + transferLayout.pieceBytes, pieceBytes);
+    slab.set(payload + transferLayout.piecesPerRow, piecesPerRow);
+    slab.set(payload + transferLayout.patternBytes, patternBytes);
+    if (command.kind === "fill") slab.bytes.set(command.pattern, payload + transferLayout.pattern);
+    record.describe({
+      entry: routines.transfer,
+      tiles: piecesPerRow * rows * slices,
+      isBrief: rowBytes * rows * slices <= SMALL_BYTES,
+      scratchBytes: 0,
+      flushSubnormals: false,
+    });
+  }
+}

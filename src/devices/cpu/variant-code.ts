@@ -1,0 +1,123 @@
+/** The machine code of one variant of a kernel: from the disk cache, or compiled in the pool. */
+import { KERNEL_SYMBOL, type ScratchLayout } from "../../compiler/cpu/launch.js";
+import type { CpuTarget } from "../../compiler/cpu/target.js";
+import type { DeviceError } from "../device.js";
+import { type Dispatcher, type Task, TaskList } from "./dispatcher.js";
+import { asDeviceError, type Job } from "./job.js";
+import { Compilation, type LlvmSource } from "./llvm/compilation.js";
+import type { Address } from "./native.js";
+import type { Units } from "./pool/pool.js";
+import type { Toolchain } from "./toolchain.js";
+
+/** What the programs of one device share. */
+export interface Workshop {
+  toolchain(): Toolchain;
+  readonly dispatcher: Dispatcher;
+  readonly units: Units;
+}
+
+export interface KernelSource extends LlvmSource {
+  scratch: ScratchLayout;
+}
+
+export interface LoadedKernel {
+  entry: Address;
+  scratch: ScratchLayout;
+  unload(): void;
+}
+
+const compiling = new Set<Task>();
+
+/** At exit LLVM's destructors run, which would pull the ground from under a compilation. */
+function abandonCompilations(): void {
+  for (const task of compiling) task.abandon();
+}
+
+function compilationJob(compilation: Compilation): Job {
+  return {
+    payloadBytes: 8,
+    encode(record, routines) {
+      record.slab.set(record.payload, compilation.encode());
+      record.describe({
+        entry: routines.runCalls,
+        tiles: 1,
+        isBrief: false,
+        scratchBytes: 0,
+        flushSubnormals: false,
+      });
+    },
+  };
+}
+
+/** A cache entry is a line of JSON and then the object file. */
+function packEntry(scratch: ScratchLayout, object: Buffer): Buffer {
+  return Buffer.concat([Buffer.from(`${JSON.stringify(scratch)}\n`), object]);
+}
+
+function unpackEntry(entry: Buffer): [ScratchLayout, Buffer] {
+  const lineEnd = entry.indexOf("\n");
+  return [JSON.parse(entry.toString("utf8", 0, lineEnd)), entry.subarray(lineEnd + 1)];
+}
+
+export class VariantCode {
+  /** One of these two is set once the code is made, or has failed. */
+  loaded: LoadedKernel | undefined = undefined;
+  error: DeviceError | undefined = undefined;
+  /** Of its latest launch, by which the next one is foreseen. */
+  lastNanoseconds = Infinity;
+  lastWorkItems = 1;
+  private isReleased = false;
+  private readonly waiters: (() => void)[] = [];
+
+  constructor(
+    private readonly workshop: Workshop,
+    private readonly cacheName: string,
+    generate: (target: CpuTarget) => KernelSource,
+  ) {
+    try {
+      const toolchain = workshop.toolchain();
+      const entry = toolchain.readCached(cacheName);
+      if (entry) this.load(...unpackEntry(entry));
+      else this.compile(generate(toolchain.target));
+    } catch (error) {
+      this.error = asDeviceError(error, "compilation");
+    }
+  }
+
+  private compile(source: KernelSource): void {
+    const { dispatcher, units } = this.workshop;
+    const toolchain = this.workshop.toolchain();
+    const compilation = new Compilation(toolchain.llvm, source, toolchain.target, "object");
+    const { scratch } = source;
+    const list = new TaskList(units, true);
+    const task = dispatcher.submit(list, compilationJob(compilation), (outcome) => {
+      compiling.delete(task);
+      if (compiling.size === 0) process.off("exit", abandonCompilations);
+      try {
+        const object = compilation.finish();
+        if (!this.isReleased) this.load(scratch, object);
+        toolchain.writeCached(this.cacheName, packEntry(scratch, object));
+      } catch (error) {
+        this.error = outcome.error ?? asDeviceError(error, "compilation");
+      }
+      for (const wake of this.waiters.splice(0)) wake();
+    });
+    if (compiling.size === 0) process.on("exit", abandonCompilations);
+    compiling.add(task);
+  }
+
+  private load(scratch: ScratchLayout, object: Uint8Array): void {
+    const { symbols, unload } = this.workshop.toolchain().loadKernel(object);
+    this.loaded = { entry: symbols[KERNEL_SYMBOL], scratch, unload };
+  }
+
+  async whenMade(): Promise<void> {
+    if (!this.loaded && !this.error) await new Promise<void>((wake) => this.waiters.push(wake));
+    if (this.error) throw this.error;
+  }
+
+  release(): void {
+    this.isReleased = true;
+    this.loaded?.unload();
+  }
+}
