@@ -27,6 +27,9 @@ export const launchLayout = {
   arguments: 128,
 } as const;
 
+/** Inactive lanes may read and rewrite this far outside local and private memory. */
+export const SCRATCH_MARGIN = 512;
+
 /** A range with all three dimensions filled in. */
 export interface NdRange {
   workDim: number;
@@ -75,7 +78,7 @@ export function scratchBytes(inputs: LaunchInputs): number {
   const vectors = inputs.tiling.tileSize
     .map((size, dimension) => (dimension === laneDimension ? Math.ceil(size / lanes) : size))
     .reduce((product, count) => product * count);
-  return frameOffset(inputs) + frameBytes * (framePerVector ? vectors : 1);
+  return frameOffset(inputs) + frameBytes * (framePerVector ? vectors : 1) + SCRATCH_MARGIN;
 }
 
 /** Fills the launch block at `start` up to its arguments, which the caller copies. */

@@ -1,0 +1,143 @@
+/** Decides, at a launch, how the range is cut into tiles and what its code may assume. */
+import type { KernelFacts } from "../kernel-facts.js";
+import type { NdRange, Tiling, Triple } from "./launch.js";
+
+/** What one version of a kernel's code assumes of its launches. */
+export interface Variant {
+  localSize?: Triple;
+  /** The dimension that lanes run along. */
+  laneDimension: number;
+  /** More lanes than this would be left empty, or would leave threads idle. A power of two. */
+  maxLanes: number;
+  /** A power of two that divides every tile's start and extent along the lanes. */
+  extentMultiple: number;
+  zeroOffset: boolean;
+  /** Known 4-byte words of the argument block, as offset and value. */
+  argumentWords: [number, number][];
+}
+
+export const MAX_LANES = 64;
+
+/** Runs any launch. */
+export const generalVariant: Variant = {
+  laneDimension: 0,
+  maxLanes: 16,
+  extentMultiple: 1,
+  zeroOffset: false,
+  argumentWords: [],
+};
+
+/** Enough tiles for each thread that uneven work evens out. */
+const TILES_PER_THREAD = 16;
+/** Beyond this many work-items a larger tile saves nothing, and delays a cancellation. */
+const MAX_TILE_ITEMS = 2048;
+/** Tiles of several rows keep a stencil's or a transpose's lines in the first-level cache. */
+const MAX_TILE_ROWS = 16;
+const MAX_CHOSEN_GROUP = 256;
+/** The fewest lanes worth a variant of their own. */
+const MIN_LANES = 8;
+
+export function variantKey(variant: Variant): string {
+  const { localSize, laneDimension, maxLanes, extentMultiple, zeroOffset, argumentWords } = variant;
+  return `${localSize}/${laneDimension}/${maxLanes}/${extentMultiple}/${zeroOffset}/${argumentWords}`;
+}
+
+function ceilPowerOfTwo(value: number): number {
+  return 2 ** Math.ceil(Math.log2(value));
+}
+
+/** The largest power of two, up to `limit`, that divides `value`. */
+function powerOfTwoFactor(value: number, limit: number): number {
+  let factor = limit;
+  while (value % factor !== 0) factor /= 2;
+  return factor;
+}
+
+/** Dimension 0, where memory is most often contiguous, unless it is too narrow to fill lanes. */
+function chooseLaneDimension(size: Triple): number {
+  if (size[0] >= 4) return 0;
+  const widest = size.indexOf(Math.max(...size));
+  return size[widest] >= MIN_LANES ? widest : 0;
+}
+
+function itemsPerTile(globalSize: Triple, threads: number, limit: number): number {
+  const share = (globalSize[0] * globalSize[1] * globalSize[2]) / (threads * TILES_PER_THREAD);
+  return Math.min(Math.max(share, MAX_LANES), limit);
+}
+
+/** A local size for a caller that gave none. It divides the global size. */
+function chooseLocalSize(globalSize: Triple, threads: number): Triple {
+  let room = itemsPerTile(globalSize, threads, MAX_CHOSEN_GROUP);
+  return globalSize.map((extent) => {
+    let size = powerOfTwoFactor(extent, 2 ** Math.floor(Math.log2(room)));
+    if (size < 2 * MIN_LANES) {
+      size = Math.floor(Math.min(room, extent));
+      while (extent % size !== 0) size--;
+    }
+    room /= size;
+    return size;
+  }) as Triple;
+}
+
+interface Cut {
+  tileSize: Triple;
+  assumptions: Pick<Variant, "localSize" | "laneDimension" | "maxLanes" | "extentMultiple">;
+}
+
+function cutIntoGroups(localSize: Triple): Cut {
+  const laneDimension = chooseLaneDimension(localSize);
+  const extent = localSize[laneDimension];
+  const maxLanes = Math.min(ceilPowerOfTwo(extent), MAX_LANES);
+  const extentMultiple = powerOfTwoFactor(extent, maxLanes);
+  return {
+    tileSize: localSize,
+    assumptions: { localSize, laneDimension, maxLanes, extentMultiple },
+  };
+}
+
+/** For a kernel that cannot tell: tiles that fill the widest vectors, whatever the local size. */
+function cutFreely(globalSize: Triple, threads: number): Cut {
+  const laneDimension = chooseLaneDimension(globalSize);
+  const extent = globalSize[laneDimension];
+  const rows = (globalSize[0] * globalSize[1] * globalSize[2]) / extent;
+  // Sizes fall into few classes, since each class costs a compilation.
+  const isWide = extent > MAX_LANES / 2 && extent * rows >= MAX_LANES * threads;
+  const narrowLanes = extent > 1 ? 2 * MIN_LANES : 1;
+  const maxLanes = isWide ? MAX_LANES : narrowLanes;
+  const classes = [maxLanes, narrowLanes, 1];
+  const extentMultiple = classes.find((multiple) => extent % multiple === 0) as number;
+
+  const items = itemsPerTile(globalSize, threads, MAX_TILE_ITEMS);
+  const tileSize: Triple = [1, 1, 1];
+  const rowDimension = laneDimension === 0 ? 1 : 0;
+  const tileRows = Math.min(globalSize[rowDimension], MAX_TILE_ROWS, Math.floor(items / MAX_LANES));
+  tileSize[rowDimension] = tileRows;
+  tileSize[laneDimension] = isWide ? maxLanes * Math.floor(items / tileRows / maxLanes) : maxLanes;
+  return { tileSize, assumptions: { laneDimension, maxLanes, extentMultiple } };
+}
+
+export function planLaunch(
+  facts: KernelFacts,
+  range: NdRange,
+  args: Uint8Array,
+  threads: number,
+): { variant: Variant; tiling: Tiling } {
+  const { globalSize, globalOffset } = range;
+  const { tileSize, assumptions } = facts.observesGroups
+    ? cutIntoGroups(range.localSize ?? chooseLocalSize(globalSize, threads))
+    : cutFreely(globalSize, threads);
+  const tileCount = globalSize.map((extent, d) => Math.ceil(extent / tileSize[d])) as Triple;
+  const argumentWords = facts.formatWords.map((offset): [number, number] => [
+    offset,
+    new DataView(args.buffer, args.byteOffset).getUint32(offset, true),
+  ]);
+  const variant: Variant = {
+    localSize: assumptions.localSize,
+    laneDimension: assumptions.laneDimension,
+    maxLanes: assumptions.maxLanes,
+    extentMultiple: assumptions.extentMultiple,
+    zeroOffset: globalOffset.every((offset) => offset === 0),
+    argumentWords,
+  };
+  return { variant, tiling: { tileSize, tileCount } };
+}

@@ -1,0 +1,78 @@
+/**
+ * Replaces what a variant knows of its launches by constants.
+ *
+ * Needs:  calls inlined.
+ * Leaves: every `workitem` instruction with a constant dimension below 3.
+ */
+import { Builder } from "../ir/builder.js";
+import { intConst } from "../ir/constants.js";
+import { type Func, type Inst, replaceValues, type Value, type WorkItem } from "../ir/ir.js";
+import type { WorkItemQuery } from "../ir/ops.js";
+import type { Variant } from "./plan.js";
+
+const pastLastDimension: Record<WorkItemQuery, number> = {
+  global_id: 0,
+  local_id: 0,
+  group_id: 0,
+  global_offset: 0,
+  global_size: 1,
+  local_size: 1,
+  enqueued_local_size: 1,
+  num_groups: 1,
+};
+
+function knownAnswer(
+  query: WorkItemQuery,
+  dimension: number,
+  variant: Variant,
+): number | undefined {
+  if (dimension >= 3) return pastLastDimension[query];
+  const localSize = variant.localSize?.[dimension];
+  if (query === "local_size" || query === "enqueued_local_size") return localSize;
+  if (query === "local_id" && localSize === 1) return 0;
+  if (query === "global_offset" && variant.zeroOffset) return 0;
+  return undefined;
+}
+
+function answer(builder: Builder, { query, args }: WorkItem, variant: Variant): Value {
+  const inDimension = (dimension: number): Value => {
+    const known = knownAnswer(query, dimension, variant);
+    if (known !== undefined) return intConst("i64", known);
+    return builder.workItem(query, intConst("i32", dimension));
+  };
+  const [asked] = args;
+  if (asked.op === "const") return inDimension(Number(asked.bits));
+  let result = inDimension(3);
+  for (const dimension of [2, 1, 0]) {
+    const isAsked = builder.compare("eq", asked, intConst("i32", dimension));
+    result = builder.select(isAsked, inDimension(dimension), result);
+  }
+  return result;
+}
+
+/** The offset in the argument block that a 4-byte load reads. */
+function argumentWordOffset(inst: Inst): number | undefined {
+  if (inst.op !== "load" || inst.type !== "i32") return undefined;
+  let [address] = inst.args;
+  let offset = 0;
+  while (address.op === "ptradd" && address.args[1].op === "const") {
+    offset += Number(address.args[1].bits);
+    address = address.args[0];
+  }
+  return address.op === "launch" && address.value === "arguments" ? offset : undefined;
+}
+
+export function specialize(fn: Func, variant: Variant): void {
+  const words = new Map<number | undefined, number>(variant.argumentWords);
+  const replacements = new Map<Value, Value>();
+  for (const block of fn.blocks) {
+    const builder = new Builder(fn, block);
+    for (const inst of block.insts.splice(0)) {
+      const word = words.get(argumentWordOffset(inst));
+      if (word !== undefined) replacements.set(inst, intConst("i32", word));
+      else if (inst.op === "workitem") replacements.set(inst, answer(builder, inst, variant));
+      else block.insts.push(inst);
+    }
+  }
+  replaceValues(fn, replacements);
+}

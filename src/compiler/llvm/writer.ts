@@ -1,0 +1,175 @@
+/** Writes lane code as an LLVM module in text, for LLVM 15 and later. */
+import { KERNEL_SYMBOL, launchLayout } from "../cpu/launch.js";
+import type { CpuTarget } from "../cpu/target.js";
+import type { LaneFunction, LaneInst, Movement, PlainAccess } from "../spmd/lane-ir.js";
+import { ArithmeticWriter } from "./arithmetic.js";
+import { LaneAccessWriter } from "./lane-access.js";
+import { Masks } from "./masks.js";
+import { Operands } from "./operands.js";
+import { FunctionText, METADATA, typeText, type Val, zero } from "./text.js";
+
+export interface Options {
+  target: CpuTarget;
+  flushSubnormals: boolean;
+}
+
+export interface WrittenModule {
+  text: string;
+  /** An estimate of its size in machine instructions. */
+  size: number;
+}
+
+/** LLVM's time for a block grows with the square of its size, in machine instructions. */
+const MAX_BLOCK_SIZE = 600;
+
+class Writer {
+  private readonly text = new FunctionText();
+  private readonly masks: Masks;
+  private readonly operands: Operands;
+  private readonly arithmetic: ArithmeticWriter;
+  private readonly accesses: LaneAccessWriter;
+  private readonly registersPerValue: number;
+
+  constructor(
+    private readonly code: LaneFunction,
+    private readonly options: Options,
+  ) {
+    const { text } = this;
+    this.masks = new Masks(text, options.target);
+    this.operands = new Operands(text, this.masks, code);
+    this.arithmetic = new ArithmeticWriter(text, this.masks, this.operands);
+    this.accesses = new LaneAccessWriter(text, this.masks, this.operands, options.target);
+    this.registersPerValue = Math.ceil((4 * code.lanes) / options.target.registerBytes);
+  }
+
+  write(): WrittenModule {
+    const { text, operands } = this;
+    const { blocks } = this.code;
+    const labels = new Map(blocks.map((block) => [block, text.newLabel()]));
+    for (const block of blocks) {
+      text.start(labels.get(block) as string);
+      for (const inst of block.insts) {
+        this.boundBlock();
+        const results = this.writeInst(inst);
+        for (const [index, result] of inst.results.entries())
+          operands.write(result, results[index]);
+      }
+      const targets = block.exit.targets.map((target) => `label %${labels.get(target)}`);
+      const condition = block.exit.args.map((arg) => operands.read(arg));
+      text.emit(targets.length === 0 ? "ret void" : `br ${[...condition, ...targets].join(", ")}`);
+    }
+    const [launch, first, end, scratch] = this.code.params.map((param) => operands.read(param));
+    const lines = [
+      `target triple = "${this.options.target.triple}"`,
+      `define void @${KERNEL_SYMBOL}(ptr noalias dereferenceable(${launchLayout.arguments}) ${launch.name}, ${first}, ${end}, ptr noalias align 128 ${scratch.name}) #0 {`,
+      "entry:",
+      text.allocas.join("\n"),
+      `  br label %${labels.get(blocks[0])}`,
+      text.lines.join("\n"),
+      "leave:",
+      "  ret void",
+      "}",
+      ...text.declarations.values(),
+      `attributes #0 = { ${this.attributes()} }`,
+      ...METADATA,
+      "",
+    ];
+    return { text: lines.join("\n"), size: text.lines.length * this.registersPerValue };
+  }
+
+  private attributes(): string {
+    const { target, flushSubnormals } = this.options;
+    // Where LLVM thinks gathers slow, it branches for each lane of a masked one, which is slower.
+    const features = [target.features, target.hasGather ? "+fast-gather" : ""].filter(Boolean);
+    const bits = 8 * target.registerBytes;
+    return [
+      "nounwind",
+      `"target-cpu"="${target.cpu}"`,
+      `"target-features"="${features.join(",")}"`,
+      `"prefer-vector-width"="${bits}"`,
+      `"min-legal-vector-width"="${bits}"`,
+      `"denormal-fp-math"="${flushSubnormals ? "preserve-sign" : "ieee"}"`,
+    ].join(" ");
+  }
+
+  /** Ends a long block with a branch that is always taken, but that LLVM cannot remove. */
+  private boundBlock(): void {
+    const { text } = this;
+    if (text.blockSize * this.registersPerValue < MAX_BLOCK_SIZE) return;
+    const address = text.offset(this.operands.read(this.code.params[0]), launchLayout.workDim);
+    const dimensions = text.value("i32", 0, `load volatile i32, ${address}`);
+    const next = text.newLabel();
+    text.emit(
+      `br ${text.compare("icmp ne", dimensions, 0)}, label %${next}, label %leave, !prof !1`,
+    );
+    text.start(next);
+  }
+
+  private writeInst(inst: LaneInst): Val[] {
+    switch (inst.op) {
+      case "load":
+      case "store":
+        return this.writePlainAccess(inst);
+      case "loadLanes":
+      case "storeLanes":
+        return this.accesses.write(inst);
+      case "atomic":
+        return this.accesses.writeAtomic(inst);
+      case "fence":
+        this.text.emit(
+          `fence ${inst.scope === "thread" ? 'syncscope("singlethread") ' : ""}seq_cst`,
+        );
+        return [];
+      case "copy":
+      case "splat":
+      case "any":
+      case "all":
+      case "firstLane":
+      case "sum":
+      case "lastActive":
+        return [this.writeMovement(inst)];
+      default:
+        return [this.arithmetic.write(inst)];
+    }
+  }
+
+  private writePlainAccess({ op, args, results, memory }: PlainAccess): Val[] {
+    const { text, operands } = this;
+    const [address, value] = args.map((arg) => operands.read(arg));
+    const keyword = memory === "volatile" ? `${op} volatile` : op;
+    if (op === "store") {
+      text.emit(`${keyword} ${value}, ${address}, align 1`);
+      return [];
+    }
+    const [element, length] = [operands.elementOf(results[0]), operands.lengthOf(results[0])];
+    const metadata = memory === "invariant" ? ", !invariant.load !0" : "";
+    const load = `${keyword} ${typeText(element, length)}, ${address}, align 1${metadata}`;
+    return [text.value(element, length, load)];
+  }
+
+  private writeMovement({ op, args }: Movement): Val {
+    const { text, masks } = this;
+    const [value, mask] = args.map((arg) => this.operands.read(arg));
+    switch (op) {
+      case "copy":
+        return value;
+      case "splat":
+        if (value.element !== "i1") return text.splat(value, this.code.lanes);
+        return text.splat(text.cast("sext", value, masks.element), this.code.lanes);
+      case "any":
+        return masks.any(value);
+      case "all":
+        return masks.all(value);
+      case "firstLane":
+        return text.extract(value, 0);
+      case "sum":
+        return text.call(`llvm.vector.reduce.add.${value.suffix}`, zero(value.element, 0), [value]);
+      case "lastActive":
+        return text.extract(value, masks.activeLane(mask, "last"));
+    }
+  }
+}
+
+export function writeLlvm(code: LaneFunction, options: Options): WrittenModule {
+  return new Writer(code, options).write();
+}

@@ -1,0 +1,153 @@
+/**
+ * Chooses how many work-items run together. Every width gives the same results.
+ *
+ * One register of lanes leaves a core idle while it waits for each result, so loops get as many
+ * registers for each value as fit. A kernel that would spend its time taking vectors apart for
+ * gathers and atomics stays scalar.
+ */
+import type { Loop } from "../analysis/loops.js";
+import type { CpuTarget } from "../cpu/target.js";
+import { type Inst, isInst, type Value } from "../ir/ir.js";
+import { byteSize } from "../ir/types.js";
+import { addressForm } from "./address-form.js";
+import type { Divergence } from "./divergence.js";
+
+export interface WidthChoice {
+  lanes: number;
+  /** Why it is 1. */
+  reason?: string;
+}
+
+/** How many times more often a loop's body is taken to run than the code around it. */
+const LOOP_WEIGHT = 16;
+const MAX_WEIGHED_DEPTH = 4;
+/** The size in machine vector instructions up to which a kernel is made wider than one register. */
+const WIDE_CODE_BUDGET = 3000;
+const MAX_REGISTERS_PER_VALUE = 4;
+
+export function nativeLanes(target: CpuTarget): number {
+  return target.registerBytes / 4;
+}
+
+function isWide(value: Value, divergence: Divergence): boolean {
+  return divergence.shapeOf(value).kind !== "linear";
+}
+
+/** A lock or a retry loop: in lockstep, the lanes that wait would keep the holder from going on. */
+function mayWaitForOtherLanes({ schedule }: Divergence): boolean {
+  return schedule.steps.some(
+    ({ block }) =>
+      schedule.loops.loopOf(block) &&
+      block.insts.some(
+        (inst) =>
+          inst.op === "atomic" && (inst.operation === "cmpxchg" || inst.operation === "xchg"),
+      ),
+  );
+}
+
+function isScattered(address: Value, divergence: Divergence): boolean {
+  if (divergence.shapeOf(address).kind !== "varying") return false;
+  const { root, terms } = addressForm(address, divergence);
+  return [root, ...terms.map(({ value }) => value)].some((part) => isWide(part, divergence));
+}
+
+/** The cost of an instruction for one work-item, alone and as a lane of a vector. */
+function costs(inst: Inst, divergence: Divergence): { scalar: number; lane: number } {
+  const share = 1 / divergence.lanes;
+  switch (inst.op) {
+    case "phi":
+    case "jump":
+    case "ptradd":
+    case "sext":
+    case "zext":
+    case "trunc":
+      return { scalar: 0, lane: 0 };
+    case "atomic":
+      return { scalar: 3, lane: 4 };
+    case "load":
+    case "store":
+      return { scalar: 1, lane: isScattered(inst.args[0], divergence) ? 3 : share };
+    case "sdiv":
+    case "udiv":
+    case "srem":
+    case "urem":
+      return { scalar: 8, lane: inst.type === "i64" && isWide(inst, divergence) ? 10 : 2 };
+    default:
+      return { scalar: 1, lane: share };
+  }
+}
+
+function gainsFromLanes(divergence: Divergence): boolean {
+  const { steps, loops } = divergence.schedule;
+  let gain = 0;
+  for (const step of steps) {
+    const loop = loops.loopOf(step.block);
+    const weight = LOOP_WEIGHT ** Math.min(loop?.depth ?? 0, MAX_WEIGHED_DEPTH);
+    for (const inst of step.block.insts) {
+      const { scalar, lane } = costs(inst, divergence);
+      gain += weight * (scalar - lane);
+    }
+  }
+  return gain >= 0;
+}
+
+/** The vector registers that an innermost loop keeps through its iterations, at one for a value. */
+function carriedRegisters(loop: Loop, divergence: Divergence): number {
+  let count = 0;
+  const outside = new Set<Value>();
+  const registers = (value: Value): number => (byteSize(value.type) > 4 ? 2 : 1);
+  for (const block of loop.blocks) {
+    for (const inst of block.insts) {
+      if (inst.op === "phi") {
+        if (block === loop.header && isWide(inst, divergence)) count += registers(inst);
+        continue;
+      }
+      for (const arg of inst.args) {
+        if (isInst(arg) && !loop.blocks.has(arg.block) && isWide(arg, divergence)) outside.add(arg);
+      }
+    }
+  }
+  // A value that the loop only reads can stay in memory at little cost.
+  return count + outside.size / 2;
+}
+
+function registersPerValue(divergence: Divergence, target: CpuTarget): number {
+  const { steps, loops } = divergence.schedule;
+  let size = 0;
+  for (const { block } of steps) {
+    for (const inst of block.insts) {
+      const isAccess = inst.op === "load" || inst.op === "store";
+      if (isAccess && isWide(inst.args[0], divergence)) size += divergence.lanes;
+      else if (isAccess || isWide(inst, divergence)) size += 1;
+    }
+  }
+  const innermost = loops.loops.filter((loop) => loop.children.length === 0);
+  const carried = innermost.reduce(
+    (most, loop) => Math.max(most, carriedRegisters(loop, divergence)),
+    1,
+  );
+  let count = MAX_REGISTERS_PER_VALUE;
+  while (count > 1 && (count * size > WIDE_CODE_BUDGET || count * carried > target.registerCount)) {
+    count /= 2;
+  }
+  return count;
+}
+
+/** `divergence` is the analysis at the target's own width. */
+export function chooseWidth(
+  divergence: Divergence,
+  target: CpuTarget,
+  maxLanes: number,
+): WidthChoice {
+  if (maxLanes === 1) return { lanes: 1, reason: "each work-group is too narrow to fill lanes" };
+  if (mayWaitForOtherLanes(divergence)) {
+    return {
+      lanes: 1,
+      reason: "it exchanges atomically in a loop, so work-items may wait for each other",
+    };
+  }
+  if (!gainsFromLanes(divergence)) {
+    return { lanes: 1, reason: "its time would go into gathers, scatters and atomics" };
+  }
+  return { lanes: Math.min(nativeLanes(target) * registersPerValue(divergence, target), maxLanes) };
+}

@@ -1,0 +1,105 @@
+/** The loops around widened code: over the tiles of a call, and over the vectors of a tile. */
+import { launchLayout } from "../cpu/launch.js";
+import type { Environment } from "./environment.js";
+import type { LaneBuilder } from "./lane-builder.js";
+import { literal, type Operand, type Register, register } from "./lane-ir.js";
+
+const DIMENSIONS = [0, 1, 2];
+
+/** Runs `body` with `counter` at its present value and after each step, while it is below `end`. */
+function repeat(
+  builder: LaneBuilder,
+  counter: Register,
+  step: number,
+  end: Operand,
+  body: () => void,
+): void {
+  const head = builder.continueInNewBlock();
+  body();
+  builder.assign(counter, builder.binary("add", counter, step));
+  const after = builder.newBlock();
+  builder.branch(builder.compare("ult", counter, end), head, after);
+  builder.block = after;
+}
+
+/** Runs `body` for the tiles from `first` up to `end`, with the tile's registers set. */
+export function forEachTile(
+  builder: LaneBuilder,
+  environment: Environment,
+  [first, end]: Register[],
+  body: () => void,
+): void {
+  const counts = DIMENSIONS.map((d) => environment.query(builder, "num_groups", d));
+  const tile = builder.copy(first);
+  const row = builder.binary("udiv", first, counts[0]);
+  const starts = [
+    builder.binary("urem", first, counts[0]),
+    builder.binary("urem", row, counts[1]),
+    builder.binary("udiv", row, counts[1]),
+  ];
+  for (const d of DIMENSIONS) builder.assign(environment.tileId[d], starts[d]);
+  const [run, done] = [builder.newBlock(), builder.newBlock()];
+  builder.branch(builder.compare("ult", first, end), run, done);
+  builder.block = run;
+
+  repeat(builder, tile, 1, end, () => {
+    for (const d of DIMENSIONS) placeTile(builder, environment, d);
+    body();
+    let carry: Operand = literal("i64", 1);
+    for (const d of DIMENSIONS) {
+      const next = builder.binary("add", environment.tileId[d], carry);
+      const wraps = builder.compare("eq", next, counts[d]);
+      builder.assign(environment.tileId[d], builder.select(wraps, literal("i64", 0), next));
+      carry = builder.cast("zext", wraps, "i64");
+    }
+  });
+  builder.jump(done);
+}
+
+function placeTile(builder: LaneBuilder, environment: Environment, dimension: number): void {
+  const ask = (query: "enqueued_local_size" | "global_offset" | "global_size"): Operand =>
+    environment.query(builder, query, dimension);
+  const size = ask("enqueued_local_size");
+  const before = builder.binary("mul", environment.tileId[dimension], size);
+  const start = builder.binary("add", before, ask("global_offset"));
+  const left = builder.binary("sub", ask("global_size"), before);
+  builder.assign(environment.tileStart[dimension], start);
+  builder.assign(environment.tileExtent[dimension], builder.binary("umin", size, left));
+}
+
+/** The registers that say which vector is running. */
+export interface VectorPlace {
+  localId: Register[];
+  frame: Register;
+}
+
+/** Runs `body` for each vector of the tile. The frame moves on by `frameStep` bytes after each. */
+export function forEachVector(
+  builder: LaneBuilder,
+  environment: Environment,
+  frameStep: number,
+  body: (place: VectorPlace) => void,
+): void {
+  const { dimension: laneDimension, lanes, localSize } = environment.mapping;
+  const localId = DIMENSIONS.map(() => register("i64", false));
+  const frame = register("ptr.private", false);
+  const frameOffset = environment.readLaunch(builder, "i64", launchLayout.frameOffset);
+  builder.assign(frame, builder.ptradd(environment.scratch, frameOffset));
+
+  const nest = ([dimension, ...inner]: number[]): void => {
+    if (dimension === undefined) {
+      body({ localId, frame });
+      if (frameStep > 0) builder.assign(frame, builder.ptradd(frame, frameStep));
+      return;
+    }
+    const step = dimension === laneDimension ? lanes : 1;
+    builder.assign(localId[dimension], literal("i64", 0));
+    if (localSize && localSize[dimension] <= step) {
+      nest(inner);
+      return;
+    }
+    const extent = environment.query(builder, "local_size", dimension);
+    repeat(builder, localId[dimension], step, extent, () => nest(inner));
+  };
+  nest([...[2, 1, 0].filter((d) => d !== laneDimension), laneDimension]);
+}
