@@ -71,7 +71,10 @@ export interface QueueCalls {
   setCommandQueueProperty(queue: Handle, flags: number, enable: boolean): number;
   setDefaultDeviceCommandQueue(context: Handle, device: Handle, queue: Handle): void;
   flush(queue: Handle): void;
-  /** Blocks as a wait for a marker would, but a command that failed is no error here. */
+  /**
+   * Blocks as a wait for a marker would. A command that failed is no error here, unless it had no
+   * event and no later event has told of it.
+   */
   finish(queue: Handle): void;
 }
 
@@ -284,7 +287,7 @@ export interface DriverExtras {
    */
   whenEnded(events: List<Handle>, done: (error?: ClError) => void): void;
   /** The same for `finish`. */
-  whenFinished(queue: Handle, done: () => void): void;
+  whenFinished(queue: Handle, done: (error?: ClError) => void): void;
 }
 
 /** What a host other than this process's own JavaScript passes to `openWeftDriver`. */

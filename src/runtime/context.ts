@@ -1,0 +1,104 @@
+/** Contexts, and the base of the objects that belong to one. */
+import type { Properties } from "./api-types.js";
+import { readProperties } from "./checks.js";
+import * as cl from "./constants.js";
+import type { ClDevice } from "./device.js";
+import { ClError } from "./error.js";
+import { handles, type InfoTable, int32, int64 } from "./info.js";
+import { ClObject } from "./object.js";
+import { Platform } from "./platform.js";
+
+export class Context extends ClObject {
+  static readonly noun = "context";
+  static readonly invalidCode = cl.CL_INVALID_CONTEXT;
+
+  readonly destructorCallbacks: (() => void)[] = [];
+
+  constructor(
+    readonly platform: Platform,
+    readonly devices: readonly ClDevice[],
+    readonly properties: readonly number[],
+    private readonly notify: ((message: string) => void) | undefined,
+  ) {
+    super(platform.registry);
+    for (const device of devices) device.hold();
+  }
+
+  /** The device that all of the context's are, or are parts of. */
+  get rootDevice(): ClDevice {
+    return this.devices[0].root;
+  }
+
+  checkHasDevice(device: ClDevice): void {
+    if (!device.findIn(this.devices)) {
+      throw new ClError(cl.CL_INVALID_DEVICE, "the device is not one of the context's");
+    }
+  }
+
+  checkOwns(object: ContextObject, what: string): void {
+    if (object.context !== this) {
+      throw new ClError(cl.CL_INVALID_CONTEXT, `the ${what} belongs to another context`);
+    }
+  }
+
+  /** Tells the application of an error that no call of its own could return. */
+  reportFailure(error: ClError): void {
+    const { scheduler, environment } = this.platform;
+    scheduler.defer(() => environment.onCommandFailure?.(error));
+    scheduler.defer(() => this.notify?.(error.message));
+  }
+
+  protected dispose(): void {
+    for (const device of this.devices) device.drop();
+    for (const callback of this.destructorCallbacks.reverse()) {
+      this.platform.scheduler.defer(callback);
+    }
+  }
+}
+
+export abstract class ContextObject extends ClObject {
+  constructor(readonly context: Context) {
+    super(context.registry);
+    context.hold();
+  }
+
+  protected override destroy(): void {
+    super.destroy();
+    this.context.drop();
+  }
+}
+
+export function checkContextProperties(platform: Platform, properties: Properties): void {
+  const values = readProperties(
+    properties,
+    [cl.CL_CONTEXT_PLATFORM, cl.CL_CONTEXT_INTEROP_USER_SYNC],
+    cl.CL_INVALID_PROPERTY,
+  );
+  platform.registry.resolve(Platform, values.get(cl.CL_CONTEXT_PLATFORM) ?? platform.handle);
+  const userSync = values.get(cl.CL_CONTEXT_INTEROP_USER_SYNC) ?? cl.CL_FALSE;
+  if (userSync !== cl.CL_FALSE && userSync !== cl.CL_TRUE) {
+    throw new ClError(cl.CL_INVALID_PROPERTY, "CL_CONTEXT_INTEROP_USER_SYNC is not a boolean");
+  }
+}
+
+export function createContext(
+  devices: readonly ClDevice[],
+  properties: Properties,
+  notify: ((message: string) => void) | undefined,
+): Context {
+  const [{ root, platform }] = devices;
+  if (devices.some((device) => device.root !== root)) {
+    throw new ClError(
+      cl.CL_DEVICE_NOT_AVAILABLE,
+      "devices with separate memories cannot share a context; make one for each",
+    );
+  }
+  return new Context(platform, [...new Set(devices)], [...(properties ?? [])], notify);
+}
+
+export const contextInfo: InfoTable<Context> = {
+  [cl.CL_CONTEXT_REFERENCE_COUNT]: (context) => int32(context.referenceCount),
+  [cl.CL_CONTEXT_NUM_DEVICES]: (context) => int32(context.devices.length),
+  [cl.CL_CONTEXT_DEVICES]: (context) => handles(...context.devices),
+  [cl.CL_CONTEXT_PROPERTIES]: (context) => int64(...context.properties),
+};

@@ -1,0 +1,57 @@
+/** A device or sub-device as the API shows it. */
+import type { Device, DeviceDescription } from "../devices/device.js";
+import * as cl from "./constants.js";
+import { ClObject } from "./object.js";
+import type { Platform } from "./platform.js";
+
+export interface Partition {
+  parent: ClDevice;
+  /** Counted among the root device's compute units. */
+  firstUnit: number;
+  /** The list that asked for it, with its terminator. */
+  properties: readonly number[];
+}
+
+export class ClDevice extends ClObject {
+  static readonly noun = "device";
+  static readonly invalidCode = cl.CL_INVALID_DEVICE;
+
+  /** The device that owns the memory and the programs that this one uses. */
+  readonly root: ClDevice;
+  readonly description: DeviceDescription;
+
+  constructor(
+    readonly platform: Platform,
+    readonly backend: Device,
+    readonly partition?: Partition,
+  ) {
+    super(platform.registry);
+    this.root = partition?.parent.hold().root ?? this;
+    this.description = backend.description;
+  }
+
+  get type(): number {
+    return this.description.type === "cpu" ? cl.CL_DEVICE_TYPE_CPU : cl.CL_DEVICE_TYPE_GPU;
+  }
+
+  get canPartition(): boolean {
+    return this.description.type === "cpu" && this.description.computeUnits > 1;
+  }
+
+  /** This device if it is in the list, or else the nearest there that it was cut from. */
+  findIn(devices: readonly ClDevice[]): ClDevice | undefined {
+    return devices.includes(this) ? this : this.partition?.parent.findIn(devices);
+  }
+
+  override retain(): void {
+    if (this.partition) super.retain();
+  }
+
+  override release(): void {
+    if (this.partition) super.release();
+  }
+
+  protected dispose(): void {
+    this.partition?.parent.drop();
+  }
+}

@@ -1,0 +1,76 @@
+/** Buffers and sub-buffers. */
+import type { HostMemory } from "../../devices/device.js";
+import type { Properties, Sizes } from "../api-types.js";
+import { BASE_ALIGNMENT } from "../capabilities.js";
+import { askDevice, invalidValue, isSize, notNull } from "../checks.js";
+import * as cl from "../constants.js";
+import type { Context } from "../context.js";
+import { ClError } from "../error.js";
+import { type Box, checkInside, packed } from "./box.js";
+import { checkHostPointer, checkMemFlags, inheritFlags } from "./flags.js";
+import { checkMemProperties, MemObject, withNewStorage } from "./mem-object.js";
+
+export class ClBuffer extends MemObject {
+  static override readonly noun = "buffer";
+
+  readonly type = cl.CL_MEM_OBJECT_BUFFER;
+
+  /** Its own bytes, where the device shares the host's memory. */
+  view(): Uint8Array | undefined {
+    const device = this.context.rootDevice;
+    if (!device.description.sharesHostMemory) return undefined;
+    const { storage, offset, size } = this.backing;
+    return askDevice(() => storage.on(device).view(offset, size));
+  }
+}
+
+export function createBuffer(
+  context: Context,
+  properties: Properties,
+  flags: number,
+  size: number,
+  hostPointer: HostMemory | null,
+): ClBuffer {
+  const kept = checkMemProperties(properties);
+  checkMemFlags(flags);
+  const limit = context.rootDevice.description.maxAllocationBytes;
+  if (!isSize(size) || size === 0 || size > limit) {
+    throw new ClError(
+      cl.CL_INVALID_BUFFER_SIZE,
+      `a buffer on this device has from 1 to ${limit} bytes, not ${size}`,
+    );
+  }
+  const host = checkHostPointer(flags, hostPointer, size);
+  return withNewStorage(
+    context,
+    { flags, size, host, alignment: 1 },
+    (backing) => new ClBuffer(context, flags, backing, kept),
+  );
+}
+
+export function createSubBuffer(
+  parent: ClBuffer,
+  flags: number,
+  createType: number,
+  region: Sizes,
+): ClBuffer {
+  if (parent.backing.parent) {
+    throw new ClError(cl.CL_INVALID_MEM_OBJECT, "a sub-buffer cannot have sub-buffers of its own");
+  }
+  checkMemFlags(flags);
+  const inherited = inheritFlags(flags, parent.flags);
+  if (createType !== cl.CL_BUFFER_CREATE_TYPE_REGION) {
+    throw invalidValue("the only kind of sub-buffer is CL_BUFFER_CREATE_TYPE_REGION");
+  }
+  const [origin, size] = notNull(region, "the sub-buffer's region");
+  if (size === 0) throw new ClError(cl.CL_INVALID_BUFFER_SIZE, "the sub-buffer has no bytes");
+  const box: Box = [size, 1, 1];
+  checkInside(packed(origin, box), box, parent.size, "the buffer");
+  if (origin % BASE_ALIGNMENT !== 0) {
+    throw new ClError(
+      cl.CL_MISALIGNED_SUB_BUFFER_OFFSET,
+      `a sub-buffer starts at a multiple of ${BASE_ALIGNMENT} bytes, not at ${origin}`,
+    );
+  }
+  return new ClBuffer(parent.context, inherited, parent.part(origin, size), []);
+}

@@ -1,0 +1,184 @@
+/** A kernel object's arguments: checked as they are set, and laid out as a launch needs them. */
+import { alignUp } from "../../compiler/ir/types.js";
+import type { KernelArgument, KernelSignature } from "../../compiler/signature.js";
+import type { Handle } from "../api-types.js";
+import { BASE_ALIGNMENT, HANDLE_BYTES } from "../capabilities.js";
+import { isSize } from "../checks.js";
+import * as cl from "../constants.js";
+import type { Context } from "../context.js";
+import type { ClDevice } from "../device.js";
+import { ClError } from "../error.js";
+import { ClBuffer } from "../memory/buffer.js";
+import { ClImage } from "../memory/image.js";
+import type { MemObject } from "../memory/mem-object.js";
+import { Sampler } from "../memory/sampler.js";
+
+/**
+ * What an argument was set to: a memory object, the size of a local one, or `null` where its bytes
+ * in the block are all there is to it. As the specification says, a memory object is not held.
+ */
+type Binding = MemObject | number | null | undefined;
+
+/** The arguments as they are for one device. */
+export interface BoundArguments {
+  device: ClDevice;
+  block: Uint8Array;
+  mems: MemObject[];
+  /** The room for local arguments, with the padding between them. */
+  localBytes: number;
+}
+
+export class Arguments {
+  private readonly block: Uint8Array;
+  private readonly view: DataView;
+  private readonly bindings: Binding[];
+  /** Kept from launch to launch while no binding changes. */
+  private bound: BoundArguments | undefined = undefined;
+
+  constructor(
+    private readonly context: Context,
+    private readonly signature: KernelSignature,
+    from?: Arguments,
+  ) {
+    this.block = from?.block.slice() ?? new Uint8Array(signature.argumentBytes);
+    this.view = new DataView(this.block.buffer);
+    this.bindings = signature.args.map((_, index) => from?.bindings[index]);
+  }
+
+  /** The sizes given to local arguments so far. */
+  get localBytes(): number {
+    let total = 0;
+    for (const binding of this.bindings) total += typeof binding === "number" ? binding : 0;
+    return total;
+  }
+
+  at(index: number): KernelArgument {
+    const { name, args } = this.signature;
+    const argument = args[index];
+    if (argument) return argument;
+    throw new ClError(
+      cl.CL_INVALID_ARG_INDEX,
+      `kernel '${name}' has ${args.length} arguments, so none has the index ${index}`,
+    );
+  }
+
+  set(index: number, size: number, value: Uint8Array | null): void {
+    const argument = this.at(index);
+    try {
+      const binding = this.accept(argument, size, value);
+      if (binding !== this.bindings[index]) this.bound = undefined;
+      this.bindings[index] = binding;
+    } catch (error) {
+      if (!(error instanceof ClError)) throw error;
+      throw new ClError(error.code, `${this.describe(argument)}: ${error.reason}`);
+    }
+  }
+
+  private describe({ name, typeName }: KernelArgument): string {
+    return `argument '${name}' (${typeName}) of kernel '${this.signature.name}'`;
+  }
+
+  private accept(argument: KernelArgument, size: number, value: Uint8Array | null): Binding {
+    switch (argument.kind) {
+      case "value":
+        if (!value) throw new ClError(cl.CL_INVALID_ARG_VALUE, "its value is a null pointer");
+        checkSize(size, value, argument.size);
+        this.block.set(value.length === size ? value : value.subarray(0, size), argument.offset);
+        return null;
+      case "local":
+        if (value) throw new ClError(cl.CL_INVALID_ARG_VALUE, "it takes a size, and no value");
+        if (isSize(size) && size > 0) return size;
+        throw new ClError(cl.CL_INVALID_ARG_SIZE, `it cannot have ${size} bytes`);
+      case "buffer":
+        return this.acceptBuffer(argument, readHandle(size, value));
+      case "image":
+        return this.acceptImage(argument, readHandle(size, value));
+      case "sampler":
+        return this.acceptSampler(argument, readHandle(size, value));
+    }
+  }
+
+  private acceptBuffer({ offset }: KernelArgument, handle: Handle): Binding {
+    if (handle === 0) {
+      this.view.setBigUint64(offset, 0n, true);
+      return null;
+    }
+    const buffer = this.context.registry.resolve(ClBuffer, handle);
+    this.context.checkOwns(buffer, "buffer");
+    return buffer;
+  }
+
+  private acceptImage(argument: KernelArgument & { kind: "image" }, handle: Handle): Binding {
+    const image = this.context.registry.resolve(ClImage, handle);
+    this.context.checkOwns(image, "image");
+    if (image.shape.kind.name !== argument.image) {
+      throw new ClError(cl.CL_INVALID_MEM_OBJECT, `the image is an ${image.shape.kind.name}`);
+    }
+    if (argument.access !== "write_only" && image.flags & cl.CL_MEM_WRITE_ONLY) {
+      throw new ClError(cl.CL_INVALID_ARG_VALUE, "it is read, but the image is CL_MEM_WRITE_ONLY");
+    }
+    if (argument.access !== "read_only" && image.flags & cl.CL_MEM_READ_ONLY) {
+      throw new ClError(
+        cl.CL_INVALID_ARG_VALUE,
+        "it is written, but the image is CL_MEM_READ_ONLY",
+      );
+    }
+    return image;
+  }
+
+  private acceptSampler({ offset }: KernelArgument, handle: Handle): Binding {
+    const sampler = this.context.registry.resolve(Sampler, handle);
+    this.context.checkOwns(sampler, "sampler");
+    this.view.setUint32(offset, sampler.bits, true);
+    return null;
+  }
+
+  /** The result's block is valid until the next call of any method. */
+  bind(device: ClDevice): BoundArguments {
+    if (this.bound?.device !== device || !this.bound.mems.every((mem) => mem.isAlive)) {
+      this.bound = undefined;
+      this.bound = this.layOut(device);
+    }
+    return this.bound;
+  }
+
+  private layOut(device: ClDevice): BoundArguments {
+    const { view } = this;
+    const mems: MemObject[] = [];
+    let localBytes = 0;
+    this.signature.args.forEach((argument, index) => {
+      const binding = this.bindings[index];
+      if (binding === undefined) throw this.unusable(argument, "has not been set");
+      if (typeof binding === "number") {
+        localBytes = alignUp(localBytes, BASE_ALIGNMENT);
+        view.setBigUint64(argument.offset, BigInt(localBytes), true);
+        localBytes += binding;
+      } else if (binding) {
+        if (!binding.isAlive) throw this.unusable(argument, "is an object that has been released");
+        if (binding instanceof ClImage) binding.writeDescriptor(view, argument.offset, device);
+        else view.setBigUint64(argument.offset, binding.addressOn(device), true);
+        mems.push(binding);
+      }
+    });
+    return { device, block: this.block, mems, localBytes };
+  }
+
+  private unusable(argument: KernelArgument, why: string): ClError {
+    return new ClError(cl.CL_INVALID_KERNEL_ARGS, `${this.describe(argument)} ${why}`);
+  }
+}
+
+function checkSize(size: number, value: Uint8Array | null, expected: number): void {
+  const given = size === expected && value ? Math.min(size, value.length) : size;
+  if (given !== expected) {
+    throw new ClError(cl.CL_INVALID_ARG_SIZE, `it takes ${expected} bytes, not ${given}`);
+  }
+}
+
+/** A null pointer reads as a null handle. */
+function readHandle(size: number, value: Uint8Array | null): Handle {
+  checkSize(size, value, HANDLE_BYTES);
+  let handle = 0;
+  for (let byte = HANDLE_BYTES - 1; value && byte >= 0; byte--) handle = handle * 256 + value[byte];
+  return handle;
+}

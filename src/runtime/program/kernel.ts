@@ -1,0 +1,166 @@
+/** Kernel objects, and the queries about them and their arguments. */
+import type { KernelArgument, KernelSignature } from "../../compiler/signature.js";
+import type { DeviceKernel } from "../../devices/device.js";
+import type { Handle, Room } from "../api-types.js";
+import { invalidValue, wantsObjects } from "../checks.js";
+import * as cl from "../constants.js";
+import { ContextObject } from "../context.js";
+import type { ClDevice } from "../device.js";
+import { ClError } from "../error.js";
+import { handles, type InfoTable, int32, int64, text } from "../info.js";
+import { Arguments } from "./arguments.js";
+import type { Executable } from "./executable.js";
+import type { Program } from "./program.js";
+
+export interface KernelCode {
+  device: ClDevice;
+  executable: Executable;
+  kernel: DeviceKernel;
+}
+
+export class ClKernel extends ContextObject {
+  static readonly noun = "kernel";
+  static readonly invalidCode = cl.CL_INVALID_KERNEL;
+
+  readonly arguments: Arguments;
+  /** It stays valid, as a program that has kernels cannot be built again. */
+  private lastCode: KernelCode | undefined = undefined;
+
+  constructor(
+    readonly program: Program,
+    readonly signature: KernelSignature,
+    copied?: Arguments,
+  ) {
+    super(program.context);
+    this.arguments = new Arguments(this.context, signature, copied);
+    program.hold().kernelCount++;
+  }
+
+  clone(): ClKernel {
+    return new ClKernel(this.program, this.signature, this.arguments);
+  }
+
+  /** For the calls where a null device means the kernel's only one. */
+  checkDevice(device: ClDevice | undefined): ClDevice {
+    const { devices } = this.program;
+    if (!device && devices.length > 1) {
+      throw new ClError(cl.CL_INVALID_DEVICE, "the kernel has several devices, so name one");
+    }
+    if (device) this.program.ownDevice(device);
+    return device ?? devices[0];
+  }
+
+  codeOn(device: ClDevice): KernelCode {
+    if (this.lastCode?.device === device) return this.lastCode;
+    const { name } = this.signature;
+    const executable = this.program.executableFor(device);
+    if (!executable) {
+      throw new ClError(
+        cl.CL_INVALID_PROGRAM_EXECUTABLE,
+        `the program of kernel '${name}' has not been built for this device`,
+      );
+    }
+    this.lastCode = { device, executable, kernel: executable.kernelOn(device, name) };
+    return this.lastCode;
+  }
+
+  protected dispose(): void {
+    this.program.kernelCount--;
+    this.program.drop();
+  }
+}
+
+function signatureOf(program: Program, name: string): KernelSignature {
+  const signatures = [...new Set(program.executables())].map((code) => code.signatures.get(name));
+  const signature = signatures.find(Boolean);
+  if (!signature) {
+    const known = program.kernelNames().join(", ") || "none";
+    throw new ClError(
+      cl.CL_INVALID_KERNEL_NAME,
+      `no kernel is named '${name}'; there are: ${known}`,
+    );
+  }
+  const differs = (other: KernelSignature | undefined): boolean =>
+    other !== signature && JSON.stringify(other) !== JSON.stringify(signature);
+  if (signatures.some(differs)) {
+    throw new ClError(
+      cl.CL_INVALID_KERNEL_DEFINITION,
+      `kernel '${name}' is not declared alike in the builds for the program's devices`,
+    );
+  }
+  return signature;
+}
+
+export function createKernel(program: Program, name: string): ClKernel {
+  return new ClKernel(program, signatureOf(program, name));
+}
+
+export function createKernelsInProgram(program: Program, room: Room | undefined): Handle[] {
+  const signatures = program.kernelNames().map((name) => signatureOf(program, name));
+  const isWanted = wantsObjects(room, signatures.length, "kernels");
+  return signatures.map((signature) => (isWanted ? new ClKernel(program, signature).handle : 0));
+}
+
+export const kernelInfo: InfoTable<ClKernel> = {
+  [cl.CL_KERNEL_FUNCTION_NAME]: ({ signature }) => text(signature.name),
+  [cl.CL_KERNEL_NUM_ARGS]: ({ signature }) => int32(signature.args.length),
+  [cl.CL_KERNEL_ATTRIBUTES]: ({ signature }) => text(signature.attributes),
+  [cl.CL_KERNEL_REFERENCE_COUNT]: (kernel) => int32(kernel.referenceCount),
+  [cl.CL_KERNEL_CONTEXT]: (kernel) => handles(kernel.context),
+  [cl.CL_KERNEL_PROGRAM]: (kernel) => handles(kernel.program),
+};
+
+export const workGroupInfo: InfoTable<{ kernel: ClKernel; code: DeviceKernel }> = {
+  [cl.CL_KERNEL_WORK_GROUP_SIZE]: ({ code }) => int64(code.maxWorkGroupSize),
+  [cl.CL_KERNEL_COMPILE_WORK_GROUP_SIZE]: ({ kernel }) =>
+    int64(...(kernel.signature.requiredLocalSize ?? [0, 0, 0])),
+  [cl.CL_KERNEL_LOCAL_MEM_SIZE]: ({ kernel, code }) =>
+    int64(code.localVariableBytes + kernel.arguments.localBytes),
+  [cl.CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE]: ({ code }) =>
+    int64(code.preferredWorkGroupMultiple),
+  [cl.CL_KERNEL_PRIVATE_MEM_SIZE]: ({ code }) => int64(code.privateBytes),
+  [cl.CL_KERNEL_GLOBAL_WORK_SIZE]: () => {
+    throw invalidValue("only a built-in kernel has a largest global size");
+  },
+};
+
+const accessQualifiers = {
+  read_only: cl.CL_KERNEL_ARG_ACCESS_READ_ONLY,
+  write_only: cl.CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
+  read_write: cl.CL_KERNEL_ARG_ACCESS_READ_WRITE,
+};
+
+const typeQualifiers = {
+  const: cl.CL_KERNEL_ARG_TYPE_CONST,
+  restrict: cl.CL_KERNEL_ARG_TYPE_RESTRICT,
+  volatile: cl.CL_KERNEL_ARG_TYPE_VOLATILE,
+};
+
+function addressQualifier(argument: KernelArgument): number {
+  switch (argument.kind) {
+    case "buffer":
+      return argument.space === "constant"
+        ? cl.CL_KERNEL_ARG_ADDRESS_CONSTANT
+        : cl.CL_KERNEL_ARG_ADDRESS_GLOBAL;
+    case "image":
+      return cl.CL_KERNEL_ARG_ADDRESS_GLOBAL;
+    case "local":
+      return cl.CL_KERNEL_ARG_ADDRESS_LOCAL;
+    case "value":
+    case "sampler":
+      return cl.CL_KERNEL_ARG_ADDRESS_PRIVATE;
+  }
+}
+
+/** These are kept with or without `-cl-kernel-arg-info`. */
+export const argumentInfo: InfoTable<KernelArgument> = {
+  [cl.CL_KERNEL_ARG_ADDRESS_QUALIFIER]: (argument) => int32(addressQualifier(argument)),
+  [cl.CL_KERNEL_ARG_ACCESS_QUALIFIER]: (argument) =>
+    int32(
+      argument.kind === "image" ? accessQualifiers[argument.access] : cl.CL_KERNEL_ARG_ACCESS_NONE,
+    ),
+  [cl.CL_KERNEL_ARG_TYPE_NAME]: (argument) => text(argument.typeName),
+  [cl.CL_KERNEL_ARG_TYPE_QUALIFIER]: ({ qualifiers }) =>
+    int64(qualifiers.reduce((bits, qualifier) => bits | typeQualifiers[qualifier], 0)),
+  [cl.CL_KERNEL_ARG_NAME]: (argument) => text(argument.name),
+};

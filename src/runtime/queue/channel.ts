@@ -1,0 +1,35 @@
+/** A stream of a device, counted so that the scheduler knows which devices are worth waiting on. */
+import type { Command as DeviceWork, Outcome, Stream, Submission } from "../../devices/device.js";
+import { askDevice } from "../checks.js";
+import type { ClDevice } from "../device.js";
+import type { Load } from "./scheduler.js";
+
+export interface Submitter {
+  endOnDevice(outcome: Outcome): void;
+}
+
+export class Channel {
+  /** How many commands the stream has not yet reported. */
+  length = 0;
+  private readonly stream: Stream;
+  private readonly load: Load;
+
+  constructor(device: ClDevice) {
+    this.stream = askDevice(() => device.backend.createStream());
+    this.load = device.platform.scheduler.loadOf(device.root.backend);
+  }
+
+  submit(work: DeviceWork, submitter: Submitter): Submission {
+    this.length++;
+    this.load.commands++;
+    return this.stream.submit(work, (outcome) => {
+      this.length--;
+      this.load.commands--;
+      submitter.endOnDevice(outcome);
+    });
+  }
+
+  release(): void {
+    this.stream.release();
+  }
+}

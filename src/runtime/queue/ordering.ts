@@ -1,0 +1,144 @@
+/**
+ * The edges that a queue adds to the graph, and when its commands go to the device.
+ *
+ * These edges only order. A failure passes along wait lists alone, so that one failed or cancelled
+ * command does not take with it the unrelated ones that share its queue. Every method is called
+ * with the scheduler paused.
+ */
+import * as cl from "../constants.js";
+import type { ClDevice } from "../device.js";
+import { Channel } from "./channel.js";
+import type { Command } from "./command.js";
+
+export interface Ordering {
+  /** A command that `awaitsAll` ends only after all those before it. */
+  add(command: Command, awaitsAll: boolean): void;
+  /** The last of the command's blockers has ended. */
+  unblock(command: Command): void;
+  /** The command has ended. */
+  remove(command: Command): void;
+  /** Commands whose ends imply the end of all that were added. */
+  frontier(): Command[];
+  release(): void;
+}
+
+/** One stream keeps the order, so a command need not wait for those ahead of it to end. */
+export class InOrder implements Ordering {
+  private readonly channel: Channel;
+  private firstWaiting: Command | undefined = undefined;
+  private last: Command | undefined = undefined;
+  /** The command that runs on the host, which the stream cannot wait for. */
+  private onHost: Command | undefined = undefined;
+  private isAdvancing = false;
+
+  constructor(device: ClDevice) {
+    this.channel = new Channel(device);
+  }
+
+  add(command: Command): void {
+    if (this.firstWaiting && this.last) this.last.next = command;
+    else this.firstWaiting = command;
+    this.last = command;
+    this.advance();
+  }
+
+  unblock(): void {
+    this.advance();
+  }
+
+  remove(command: Command): void {
+    if (this.onHost === command) this.onHost = undefined;
+    if (this.last === command) this.last = undefined;
+    this.advance();
+  }
+
+  frontier(): Command[] {
+    return this.last ? [this.last] : [];
+  }
+
+  release(): void {
+    this.channel.release();
+  }
+
+  private advance(): void {
+    // A marker can end within this loop, which must not then be entered again.
+    if (this.isAdvancing) return;
+    this.isAdvancing = true;
+    while (this.firstWaiting && this.canStart(this.firstWaiting)) {
+      const command: Command = this.firstWaiting;
+      this.firstWaiting = command.next;
+      command.next = undefined;
+      this.start(command);
+    }
+    this.isAdvancing = false;
+  }
+
+  private canStart({ blockers, work }: Command): boolean {
+    return blockers === 0 && !this.onHost && (work.kind !== "host" || this.channel.length === 0);
+  }
+
+  private start(command: Command): void {
+    const { work } = command;
+    if (work.kind === "host" || (work.kind === "marker" && this.channel.length === 0)) {
+      this.onHost = command;
+      command.runHere();
+    } else {
+      command.submit(work, this.channel);
+    }
+  }
+}
+
+/** So that copies can pass a long kernel even on a device with one compute unit. */
+const MIN_CHANNELS = 4;
+
+/** Ready commands are spread over several streams. Only markers and barriers add edges. */
+export class OutOfOrder implements Ordering {
+  private readonly channels: Channel[];
+  /** The unfinished commands that no later one which awaits all stands for. */
+  private readonly open = new Set<Command>();
+  private barrier: Command | undefined = undefined;
+
+  constructor(private readonly device: ClDevice) {
+    this.channels = [new Channel(device)];
+  }
+
+  add(command: Command, awaitsAll: boolean): void {
+    if (this.barrier) command.follow(this.barrier);
+    if (awaitsAll) {
+      for (const earlier of this.open) command.follow(earlier);
+      this.open.clear();
+    }
+    this.open.add(command);
+    if (command.type === cl.CL_COMMAND_BARRIER) this.barrier = command;
+    if (command.blockers === 0) this.unblock(command);
+  }
+
+  unblock(command: Command): void {
+    const { work } = command;
+    if (work.kind === "host" || work.kind === "marker") command.runHere();
+    else command.submit(work, this.shortestChannel());
+  }
+
+  remove(command: Command): void {
+    this.open.delete(command);
+    if (this.barrier === command) this.barrier = undefined;
+  }
+
+  frontier(): Command[] {
+    return [...this.open];
+  }
+
+  release(): void {
+    for (const channel of this.channels) channel.release();
+  }
+
+  private shortestChannel(): Channel {
+    const { channels, device } = this;
+    const shortest = channels.reduce((best, next) => (next.length < best.length ? next : best));
+    const limit = Math.max(MIN_CHANNELS, device.description.computeUnits);
+    if (shortest.length === 0 || channels.length === limit) return shortest;
+    const added = new Channel(device);
+    channels.push(added);
+    return added;
+  }
+}

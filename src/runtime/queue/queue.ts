@@ -1,0 +1,155 @@
+/** Command-queues. Commands go to the device as soon as they can, so there is nothing to flush. */
+import type { Handle, List, Properties } from "../api-types.js";
+import { checkFlags, invalidValue, readProperties } from "../checks.js";
+import * as cl from "../constants.js";
+import { type Context, ContextObject } from "../context.js";
+import type { ClDevice } from "../device.js";
+import { ClError } from "../error.js";
+import { handles, type InfoTable, int32, int64 } from "../info.js";
+import { Command, NO_WORK, type Order } from "./command.js";
+import { ClEvent } from "./event.js";
+import { InOrder, type Ordering, OutOfOrder } from "./ordering.js";
+import type { Scheduler } from "./scheduler.js";
+
+export const HOST_QUEUE_FLAGS =
+  cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE +
+  cl.CL_QUEUE_PROFILING_ENABLE +
+  cl.CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL;
+
+const DEVICE_QUEUE_FLAGS = cl.CL_QUEUE_ON_DEVICE | cl.CL_QUEUE_ON_DEVICE_DEFAULT;
+
+const NO_EVENTS: readonly ClEvent[] = [];
+
+export class Queue extends ContextObject {
+  static readonly noun = "command-queue";
+  static readonly invalidCode = cl.CL_INVALID_COMMAND_QUEUE;
+
+  readonly scheduler: Scheduler;
+  /**
+   * The failure of a command that has no event. Unless something tells of it, the application
+   * reads results that were never computed. So the next event to end takes it, or else `finish`.
+   */
+  unreportedFailure: ClError | undefined = undefined;
+
+  constructor(
+    context: Context,
+    readonly device: ClDevice,
+    readonly ordering: Ordering,
+    public flags: number,
+    readonly properties: readonly number[],
+  ) {
+    super(context);
+    this.scheduler = context.platform.scheduler;
+    device.hold();
+  }
+
+  get isProfiled(): boolean {
+    return (this.flags & cl.CL_QUEUE_PROFILING_ENABLE) !== 0;
+  }
+
+  get runsOnCallingThread(): boolean {
+    return (this.flags & cl.CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL) !== 0;
+  }
+
+  resolveWaitList(
+    waitList: List<Handle>,
+    invalidCode: number = cl.CL_INVALID_EVENT_WAIT_LIST,
+  ): readonly ClEvent[] {
+    if (waitList === null) {
+      throw new ClError(invalidCode, "the wait list's length and the pointer to it disagree");
+    }
+    if (waitList.length === 0) return NO_EVENTS;
+    return waitList.map((handle) => {
+      const event = this.registry.resolve(ClEvent, handle, invalidCode);
+      this.context.checkOwns(event, "event to wait for");
+      return event;
+    });
+  }
+
+  /** Gives the handle of the command's event, or 0 if none is wanted. */
+  enqueue(order: Order, waitList: readonly ClEvent[], wantEvent: boolean): Handle {
+    // Making the event's handle is the last step that can be refused.
+    const event = wantEvent ? new ClEvent(this.context, this) : undefined;
+    const command = new Command(this, order, wantEvent);
+    if (event) event.progress = command;
+    const isFence = order.type === cl.CL_COMMAND_MARKER || order.type === cl.CL_COMMAND_BARRIER;
+    this.scheduler.pause();
+    try {
+      for (const earlier of waitList) command.dependOn(earlier.progress);
+      this.ordering.add(command, isFence && waitList.length === 0);
+    } finally {
+      this.scheduler.resume();
+    }
+    if (this.runsOnCallingThread) this.scheduler.blockUntil(() => command.hasEnded);
+    return event?.handle ?? 0;
+  }
+
+  takeUnreportedFailure(): ClError | undefined {
+    const failure = this.unreportedFailure;
+    this.unreportedFailure = undefined;
+    return failure;
+  }
+
+  /** Gives the flags as they were. */
+  changeFlags(flags: number, enable: boolean): number {
+    checkFlags(flags, HOST_QUEUE_FLAGS, "queue properties");
+    const old = this.flags;
+    const changed = (enable ? old | flags : old & ~flags) >>> 0;
+    if ((changed ^ old) & cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
+      throw new ClError(cl.CL_INVALID_OPERATION, "a queue's order is fixed; create another queue");
+    }
+    this.flags = changed;
+    return old;
+  }
+
+  protected dispose(): void {
+    this.ordering.release();
+    this.device.drop();
+  }
+}
+
+/** A command that only takes its place in the order of things. */
+export function emptyOrder(type: number, uses: Order["uses"] = []): Order {
+  return { type, work: NO_WORK, uses };
+}
+
+export function createQueue(
+  context: Context,
+  device: ClDevice,
+  flags: number,
+  properties: Properties = null,
+): Queue {
+  context.checkHasDevice(device);
+  checkFlags(flags, HOST_QUEUE_FLAGS, "queue properties");
+  const isOutOfOrder = flags & cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+  const ordering = isOutOfOrder ? new OutOfOrder(device) : new InOrder(device);
+  return new Queue(context, device, ordering, flags, [...(properties ?? [])]);
+}
+
+export function createQueueWithProperties(
+  context: Context,
+  device: ClDevice,
+  properties: Properties,
+): Queue {
+  const known = [cl.CL_QUEUE_PROPERTIES, cl.CL_QUEUE_SIZE];
+  const values = readProperties(properties, known, cl.CL_INVALID_VALUE);
+  const flags = values.get(cl.CL_QUEUE_PROPERTIES) ?? 0;
+  checkFlags(flags, HOST_QUEUE_FLAGS + DEVICE_QUEUE_FLAGS, "queue properties");
+  if (flags & cl.CL_QUEUE_ON_DEVICE && flags & cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
+    throw new ClError(cl.CL_INVALID_QUEUE_PROPERTIES, "the device has no on-device queues");
+  }
+  if (values.has(cl.CL_QUEUE_SIZE)) throw invalidValue("only an on-device queue has a size");
+  return createQueue(context, device, flags, properties);
+}
+
+export const queueInfo: InfoTable<Queue> = {
+  [cl.CL_QUEUE_CONTEXT]: (queue) => handles(queue.context),
+  [cl.CL_QUEUE_DEVICE]: (queue) => handles(queue.device),
+  [cl.CL_QUEUE_REFERENCE_COUNT]: (queue) => int32(queue.referenceCount),
+  [cl.CL_QUEUE_PROPERTIES]: (queue) => int64(queue.flags),
+  [cl.CL_QUEUE_PROPERTIES_ARRAY]: (queue) => int64(...queue.properties),
+  [cl.CL_QUEUE_DEVICE_DEFAULT]: () => handles(undefined),
+  [cl.CL_QUEUE_SIZE]: () => {
+    throw new ClError(cl.CL_INVALID_COMMAND_QUEUE, "only an on-device queue has a size");
+  },
+};
