@@ -1,0 +1,71 @@
+/** Starts the benchmark's child processes, each with an empty home and empty caches. */
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { bundle, REPOSITORY } from "../scripts/bundler.js";
+import type { Job } from "./child.js";
+
+export type Environment = Record<string, string>;
+export type Outcome<Value> = { value: Value; failure?: never } | { failure: string };
+
+const CACHE_VARIABLES = [
+  "HOME",
+  "TMPDIR",
+  "XDG_CACHE_HOME",
+  "WEFTCL_CACHE_DIR",
+  "POCL_CACHE_DIR",
+  "CUDA_CACHE_PATH",
+];
+const LOG_LINES = 8;
+
+export class Launcher implements Disposable {
+  private constructor(
+    private readonly root: string,
+    private readonly timeoutSeconds: number,
+  ) {}
+
+  /** Bundles the sources as the package is bundled, so a run is timed as shipped and ignores edits. */
+  static async create(timeoutSeconds: number): Promise<Launcher> {
+    const parent = join(REPOSITORY, "node_modules", ".cache");
+    mkdirSync(parent, { recursive: true });
+    const launcher = new Launcher(mkdtempSync(join(parent, "bench-")), timeoutSeconds);
+    try {
+      await bundle({ child: "bench/child.ts" }, launcher.root);
+    } catch (error) {
+      launcher[Symbol.dispose]();
+      throw error;
+    }
+    return launcher;
+  }
+
+  /** An empty folder, in the place of any earlier one of that name. */
+  freshFolder(name: string): string {
+    const folder = join(this.root, "folders", encodeURIComponent(name));
+    rmSync(folder, { recursive: true, force: true });
+    mkdirSync(folder, { recursive: true });
+    return folder;
+  }
+
+  run<Value>(job: Job, environment: Environment, folder: string): Outcome<Value> {
+    const caches = Object.fromEntries(CACHE_VARIABLES.map((name) => [name, folder]));
+    const child = spawnSync(process.execPath, [join(this.root, "child.js"), JSON.stringify(job)], {
+      cwd: folder,
+      env: { ...process.env, ...caches, ...environment },
+      encoding: "utf8",
+      timeout: 1000 * this.timeoutSeconds,
+      killSignal: "SIGKILL",
+    });
+    if ((child.error as NodeJS.ErrnoException | undefined)?.code === "ETIMEDOUT") {
+      return { failure: `no result in ${this.timeoutSeconds} s` };
+    }
+    const result = join(folder, "result.json");
+    if (child.status === 0 && existsSync(result)) return JSON.parse(readFileSync(result, "utf8"));
+    const cause = child.error?.message ?? child.signal ?? `exit status ${child.status}`;
+    const log = (child.stderr ?? "").trimEnd().split("\n").slice(-LOG_LINES);
+    return { failure: [`crashed with ${cause}`, ...log].join("\n").trimEnd() };
+  }
+
+  [Symbol.dispose](): void {
+    rmSync(this.root, { recursive: true, force: true });
+  }
+}

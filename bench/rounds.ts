@@ -1,0 +1,75 @@
+/** Runs a workload on all contenders, in interleaved rounds, and cross-checks their outputs. */
+import { difference, loadArrays, saveArray } from "./arrays.js";
+import type { DeviceChoice } from "./child.js";
+import { type Contender, OURS } from "./contenders.js";
+import type { Launcher } from "./launcher.js";
+import type { Measurement, Method } from "./measure.js";
+import {
+  type Arrays,
+  initialContents,
+  outputNames,
+  type Tolerance,
+  type Workload,
+} from "./workload.js";
+
+/** One contender on one workload. A failure in any round voids all of them. */
+export interface Result {
+  contender: Contender;
+  rounds: Measurement[];
+  failure?: string;
+}
+
+export interface Plan {
+  rounds: number;
+  method: Method;
+  type: DeviceChoice["type"];
+}
+
+export function runRounds(
+  launcher: Launcher,
+  contenders: Contender[],
+  workload: Workload,
+  { rounds, method, type }: Plan,
+): Result[] {
+  const inputFolder = launcher.freshFolder("inputs");
+  for (const [name, spec] of Object.entries(workload.buffers)) {
+    saveArray(inputFolder, name, initialContents(spec));
+  }
+
+  const results: Result[] = contenders.map((contender) => ({ contender, rounds: [] }));
+  for (let round = 0; round < rounds; round++) {
+    const outputs = new Map<Result, Arrays>();
+    // A different contender goes first in each round.
+    for (let turn = 0; turn < results.length; turn++) {
+      const result = results[(round + turn) % results.length];
+      if (result.failure !== undefined) continue;
+      const { platform, environment } = result.contender;
+      const folder = launcher.freshFolder("run");
+      const job = { kind: "measure", platform, type, workload, inputFolder, method } as const;
+      const outcome = launcher.run<Measurement>(job, environment, folder);
+      if (outcome.failure === undefined) {
+        result.rounds.push(outcome.value);
+        outputs.set(result, loadArrays(folder, workload, outputNames(workload)));
+      } else {
+        result.failure = outcome.failure;
+      }
+    }
+    crossCheck(outputs, workload.tolerance);
+  }
+  return results;
+}
+
+/** Fails those that disagree with the reference: the peer that most agree with. */
+export function crossCheck(outputs: Map<Result, Arrays>, tolerance: Tolerance): void {
+  const peers = [...outputs].filter(([{ contender }]) => contender.name !== OURS);
+  const verdicts = peers.map(([peer, expected]) =>
+    [...outputs].flatMap(([result, actual]) => {
+      const problem = result !== peer && difference(actual, expected, tolerance);
+      return problem
+        ? [{ result, failure: `disagrees with ${peer.contender.name}: ${problem}` }]
+        : [];
+    }),
+  );
+  const [fewest = []] = verdicts.sort((first, second) => first.length - second.length);
+  for (const { result, failure } of fewest) result.failure = failure;
+}

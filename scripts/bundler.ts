@@ -1,0 +1,56 @@
+/** Bundles TypeScript entry points into a folder that running programs may be using. */
+import { createHash } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build, type OutputFile } from "esbuild";
+
+export const REPOSITORY = fileURLToPath(new URL("..", import.meta.url));
+
+/**
+ * Writes `NAME.js` for each entry point, beside the chunks that they share or load on demand.
+ * Packages stay external, so the folder must be able to resolve the repository's dependencies.
+ */
+export async function bundle(entryPoints: Record<string, string>, folder: string): Promise<void> {
+  const { outputFiles } = await build({
+    absWorkingDir: REPOSITORY,
+    entryPoints,
+    outdir: folder,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    packages: "external",
+    chunkNames: "chunk-[hash]",
+    // Less text parses sooner. Names stay, for the sake of stack traces and profiles.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    define: { WEFTCL_BUILD_ID: JSON.stringify(hashSources()) },
+    write: false,
+  });
+
+  // Chunks are named by their contents and go first, so an entry point never lacks one.
+  const isChunk = (file: OutputFile): boolean => basename(file.path).startsWith("chunk-");
+  mkdirSync(folder, { recursive: true });
+  for (const file of outputFiles.filter(isChunk)) replace(file);
+  for (const file of outputFiles.filter((file) => !isChunk(file))) replace(file);
+}
+
+/** The compiler's identity in the disk cache, which any change to the sources must invalidate. */
+function hashSources(): string {
+  const folder = join(REPOSITORY, "src");
+  const names = readdirSync(folder, { recursive: true, encoding: "utf8" });
+  const hash = createHash("sha256");
+  for (const name of names.filter((name) => name.endsWith(".ts")).sort()) {
+    hash.update(`${name}\0`).update(readFileSync(join(folder, name)));
+  }
+  return hash.digest("hex");
+}
+
+function replace(file: OutputFile): void {
+  const draft = `${file.path}.${process.pid}.tmp`;
+  writeFileSync(draft, file.contents, { mode: file.text.startsWith("#!") ? 0o755 : 0o644 });
+  renameSync(draft, file.path);
+}

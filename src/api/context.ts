@@ -1,0 +1,139 @@
+/** Contexts: where programs, memory and queues are made. */
+import * as cl from "../driver/index.js";
+import type { Arguments } from "./arguments.js";
+import { ArrayWrites } from "./array-writes.js";
+import type { ArrayType, TypedArray } from "./arrays.js";
+import { DeviceBuffer } from "./buffer.js";
+import { checkOptions, invalid } from "./checks.js";
+import type { Command } from "./command.js";
+import { Device, type DeviceType, OWN_PLATFORM, searchDevices } from "./device.js";
+import { type ClEvent, UserEvent } from "./event.js";
+import { DeviceImage, type ImageOptions } from "./image.js";
+import type { ChannelArrays, ChannelType } from "./image-formats.js";
+import { type BuildOptions, Program } from "./program.js";
+import { type CommandOptions, Queue, type QueueOptions } from "./queue.js";
+import { Resource, type ResourceKind } from "./resource.js";
+import { Sampler, type SamplerOptions } from "./sampler.js";
+
+export interface ContextOptions {
+  /** Part of an installed platform's name, such as "pocl" or "intel". The default is WeftCL. */
+  platform?: string;
+  /** A type of device, or devices from `listDevices` or `partition`. The default is the first. */
+  device?: DeviceType | Device | readonly Device[];
+  /** Events of the context's own queue keep their times for `profile()`. */
+  profiling?: boolean;
+}
+
+/** The array type without its buffer's, so that any `Float32Array` suits a buffer made from one. */
+type Plain<Data extends TypedArray> = Extract<
+  TypedArray,
+  { [Symbol.toStringTag]: Data[typeof Symbol.toStringTag] }
+>;
+
+const CONTEXT: ResourceKind = {
+  noun: "context",
+  staleCode: cl.CL_INVALID_CONTEXT,
+  free: (driver, handle) => driver.releaseContext(handle),
+};
+
+/** Releasing it releases everything that was made in it. */
+export class Context extends Resource {
+  readonly devices: readonly Device[];
+  /** The in-order queue that commands go to unless they name another. */
+  readonly queue: Queue;
+  /** @internal */
+  readonly arrayWrites = new ArrayWrites();
+
+  /** @internal */
+  constructor(devices: readonly Device[], profiling: boolean | undefined) {
+    const { driver, handle: platform } = devices[0].home;
+    const handles = devices.map((device) => device.handle);
+    super(CONTEXT, driver, driver.createContext([cl.CL_CONTEXT_PLATFORM, platform, 0], handles));
+    this.devices = devices;
+    this.queue = this.createQueue({ profiling });
+  }
+
+  /** The first of its devices. */
+  get device(): Device {
+    return this.devices[0];
+  }
+
+  /** Compiles OpenCL C. A fault in it rejects with a `BuildError`. */
+  build<Kernels = Record<string, Arguments>>(
+    source: string,
+    options: BuildOptions = {},
+  ): Promise<Program<Kernels>> {
+    return Program.fromSource(this, source, options);
+  }
+
+  /** Loads what `program.binary()` gave on the same platform. */
+  loadBinary<Kernels = Record<string, Arguments>>(binary: Uint8Array): Promise<Program<Kernels>> {
+    return Program.fromBinary(this, binary);
+  }
+
+  /** A buffer with a copy of `data`. */
+  createBuffer<Data extends TypedArray>(data: Data): DeviceBuffer<Plain<Data>>;
+  /** A buffer of `length` elements, whose contents are undefined until they are written. */
+  createBuffer<Data extends TypedArray>(type: ArrayType<Data>, length: number): DeviceBuffer<Data>;
+  createBuffer(source: TypedArray | ArrayType, length?: number): DeviceBuffer {
+    return DeviceBuffer.create(this, source, length);
+  }
+
+  createImage<Type extends ChannelType = "unorm8">(
+    options: ImageOptions<Type>,
+  ): DeviceImage<ChannelArrays[Type]> {
+    return new DeviceImage(this, options);
+  }
+
+  createSampler(options: SamplerOptions = {}): Sampler {
+    return Sampler.create(this, options);
+  }
+
+  createQueue(options: QueueOptions = {}): Queue {
+    return Queue.create(this, options);
+  }
+
+  createUserEvent(): UserEvent {
+    return new UserEvent(this.driver, this.driver.createUserEvent(this.handle));
+  }
+
+  /**
+   * `Queue.submit` on the queue that the options name. `known` has the command's own options.
+   * @internal
+   */
+  submit<Result>(
+    options: CommandOptions,
+    known: readonly string[],
+    enqueue: (command: Command) => Result,
+  ): ClEvent<Result> {
+    const queue = options?.queue ?? this.queue;
+    if (queue instanceof Queue && queue.context === this) {
+      return queue.submit(options, [...known, "queue", "after", "signal"], enqueue);
+    }
+    return this.queue.submit<Result>({}, [], () => {
+      throw new cl.ClError(cl.CL_INVALID_COMMAND_QUEUE, "'queue' is not a queue of this context");
+    });
+  }
+}
+
+/** Opens a device: WeftCL's own, unless the options name another. */
+export async function createContext(options: ContextOptions = {}): Promise<Context> {
+  checkOptions(options, ["platform", "device", "profiling"]);
+  return new Context(await chooseDevices(options), options.profiling);
+}
+
+async function chooseDevices({ platform, device }: ContextOptions): Promise<Device[]> {
+  if (device === undefined || typeof device === "string") {
+    const found = await searchDevices({ platform: platform ?? OWN_PLATFORM, type: device });
+    if (found.devices.length > 0) return [found.devices[0]];
+    throw new cl.ClError(cl.CL_DEVICE_NOT_FOUND, found.reasons.join("; "));
+  }
+  const devices = [device].flat();
+  if (devices.length === 0 || !devices.every((item) => item instanceof Device)) {
+    throw invalid("'device'", "a type of device, a device or a list of devices", device);
+  }
+  if (devices.some((item) => item.home !== devices[0].home)) {
+    throw new cl.ClError(cl.CL_INVALID_DEVICE, "a context's devices must be of one platform");
+  }
+  return devices;
+}

@@ -1,0 +1,35 @@
+/** What a kernel takes, in the form that the typed API checks arguments against. */
+import type { DataType, ImageType, KernelArgument } from "../compiler/signature.js";
+
+export type Parameter = {
+  readonly name: string;
+  /** As the source spells it: `float4*`, `image2d_t`. */
+  readonly typeName: string;
+} & (
+  | { readonly kind: "value"; readonly type: DataType }
+  | { readonly kind: "buffer"; readonly element: DataType; readonly writable: boolean }
+  | { readonly kind: "local"; readonly element: DataType }
+  | { readonly kind: "image"; readonly image: ImageType; readonly writable: boolean }
+  | { readonly kind: "sampler" }
+);
+
+/** @internal */
+export function parameterOf(argument: KernelArgument): Parameter {
+  const { name, typeName } = argument;
+  switch (argument.kind) {
+    case "value":
+      return { name, typeName, kind: "value", type: argument.type };
+    case "buffer": {
+      const writable = argument.space === "global" && !argument.qualifiers.includes("const");
+      return { name, typeName, kind: "buffer", element: argument.pointee, writable };
+    }
+    case "local":
+      return { name, typeName, kind: "local", element: argument.pointee };
+    case "image": {
+      const writable = argument.access !== "read_only";
+      return { name, typeName, kind: "image", image: argument.image, writable };
+    }
+    case "sampler":
+      return { name, typeName, kind: "sampler" };
+  }
+}

@@ -1,0 +1,162 @@
+/** Turns the VALUE of `--arg NAME=VALUE` into an argument, as the parameter's type directs. */
+import { SCALAR_ARRAYS, scalarWithin, viewAs } from "../api/arrays.js";
+import { ADDRESSING_MODES, FILTER_MODES } from "../api/sampler.js";
+import type { DataType, ScalarName } from "../compiler/signature.js";
+import type {
+  Argument,
+  Context,
+  DeviceBuffer,
+  DeviceImage,
+  Parameter,
+  SamplerOptions,
+  Value,
+} from "../index.js";
+import { UsageError } from "./errors.js";
+import { readBytes } from "./files.js";
+import { DTYPES, decodeNpy, dtypeOf, elementCount, type NpyArray } from "./npy.js";
+
+export interface Operand {
+  argument: Argument;
+  /** A buffer or an image, with the form of its contents as an array. */
+  contents?: { memory: DeviceBuffer | DeviceImage } & Pick<NpyArray, "dtype" | "shape">;
+}
+
+export async function parseOperand(
+  context: Context,
+  parameter: Parameter,
+  text: string,
+): Promise<Operand> {
+  try {
+    switch (parameter.kind) {
+      case "value":
+        return { argument: parseValue(parameter.type, text) };
+      case "buffer":
+        return await parseBuffer(context, parameter.element, text);
+      case "local":
+        return { argument: parseLocal(text) };
+      case "image":
+        return await (await import("./image-operands.js")).parseImage(
+          context,
+          parameter.image,
+          text,
+        );
+      case "sampler":
+        return { argument: context.createSampler(parseSampler(text)) };
+    }
+  } catch (error) {
+    const what = `argument '${parameter.name}' (${parameter.typeName})`;
+    throw new UsageError(`${what}: ${(error as Error).message}`);
+  }
+}
+
+export function isNpyPath(text: string): boolean {
+  return /\.npy$/i.test(text);
+}
+
+/** A struct, or what a `void` pointer points to, can be any array: only its bytes count. */
+function readArray(path: string, type: DataType): NpyArray {
+  const array = decodeNpy(readBytes(path), path);
+  const scalar = scalarWithin(type);
+  if (scalar && DTYPES[array.dtype].scalar !== scalar) {
+    const needed = dtypeOf(scalar);
+    const fix = `convert it with array.astype(numpy.${needed})`;
+    throw new UsageError(`${path} holds ${array.dtype}, not ${needed}; ${fix}`);
+  }
+  return array;
+}
+
+function parseValue(type: DataType, text: string): Value {
+  const scalar = scalarWithin(type);
+  if (!scalar) return isNpyPath(text) ? readArray(text, type).bytes : parseFields(text);
+
+  const numbers = isNpyPath(text)
+    ? [...viewAs(SCALAR_ARRAYS[scalar], readArray(text, type).bytes)]
+    : text.split(",").map((part) => parseNumber(scalar, part.trim()));
+  if (type.kind !== "scalar") return numbers;
+  if (numbers.length === 1) return numbers[0];
+  throw new UsageError(`expected one number, but '${text}' gives ${numbers.length}`);
+}
+
+function parseFields(text: string): Value {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new UsageError(`expected its fields as JSON or its bytes in a .npy file, not '${text}'`);
+  }
+}
+
+const NAMED_FLOATS = new Map([
+  ["inf", Number.POSITIVE_INFINITY],
+  ["infinity", Number.POSITIVE_INFINITY],
+  ["nan", Number.NaN],
+]);
+
+/** Whether the number fits its type is the typed API's check. */
+function parseNumber(scalar: ScalarName, text: string): number | bigint {
+  const isNegative = text.startsWith("-");
+  const digits = text.replace(/^[+-]/, "").toLowerCase();
+  const isInteger = /^(\d+|0x[\da-f]+)$/.test(digits);
+  if (isInteger && scalar !== "float" && scalar !== "double") {
+    return isNegative ? -BigInt(digits) : BigInt(digits);
+  }
+  const decimal = isInteger ? digits : /^((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)f?$/.exec(digits)?.[1];
+  const magnitude = decimal ? Number(decimal) : NAMED_FLOATS.get(digits);
+  if (magnitude === undefined) throw new UsageError(`expected a number, not '${text}'`);
+  if (decimal && !Number.isFinite(magnitude)) throw new UsageError(`${text} is out of range`);
+  return isNegative ? -magnitude : magnitude;
+}
+
+async function parseBuffer(context: Context, element: DataType, text: string): Promise<Operand> {
+  const counts = /^zeros:([1-9]\d*(?:,[1-9]\d*)*)$/.exec(text)?.[1];
+  if (counts) return zeros(context, element, counts.split(",").map(Number));
+  if (!isNpyPath(text)) {
+    throw new UsageError(`expected a .npy file or zeros:COUNT with a COUNT above 0, not '${text}'`);
+  }
+
+  const { dtype, shape, bytes } = readArray(text, element);
+  if (bytes.length === 0) throw new UsageError(`${text} is empty, which a buffer cannot be`);
+  if (element.kind === "vector" && element.length === 3 && shape.at(-1) === 3) {
+    throw new UsageError(
+      `${text} has rows of 3, but such vectors take the room of 4; pad the rows`,
+    );
+  }
+  const memory = context.createBuffer(viewAs(SCALAR_ARRAYS[DTYPES[dtype].scalar], bytes));
+  return { argument: memory, contents: { memory, dtype, shape } };
+}
+
+/** The counts are of what the pointer points to. A vector adds an axis, and a struct one of bytes. */
+async function zeros(context: Context, element: DataType, counts: number[]): Promise<Operand> {
+  const scalar = scalarWithin(element) ?? "uchar";
+  const type = SCALAR_ARRAYS[scalar];
+  const width = element.size / type.BYTES_PER_ELEMENT;
+  const shape = width > 1 ? [...counts, width] : counts;
+  const memory = context.createBuffer(type, elementCount(shape));
+  await memory.fill(0);
+  return { argument: memory, contents: { memory, dtype: dtypeOf(scalar), shape } };
+}
+
+function parseLocal(text: string): Argument {
+  const size = /^local:(\d+)$/.exec(text)?.[1];
+  if (size === undefined) throw new UsageError(`expected local:BYTES, not '${text}'`);
+  return { localBytes: Number(size) };
+}
+
+function parseSampler(text: string): SamplerOptions {
+  const words = text.replace(/^sampler:?/, "").match(/[^,]+/g) ?? [];
+  const choices = {
+    filter: Object.keys(FILTER_MODES),
+    addressing: Object.keys(ADDRESSING_MODES),
+    normalized: ["normalized"],
+  };
+  const options: Record<string, string | boolean> = {};
+  for (const word of words) {
+    const [name] = Object.entries(choices).find(([, known]) => known.includes(word)) ?? [];
+    if (name === undefined) {
+      const known = Object.values(choices).flat().join(", ");
+      throw new UsageError(`a sampler has no setting '${word}'; it has ${known}`);
+    }
+    if (name in options) throw new UsageError(`'${text}' sets the ${name} twice`);
+    options[name] = name === "normalized" || word;
+  }
+  return options;
+}
