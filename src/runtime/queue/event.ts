@@ -58,7 +58,7 @@ export class ClEvent extends ContextObject {
     if (progress.hasEnded) {
       throw new ClError(cl.CL_INVALID_OPERATION, "this user event's status has already been set");
     }
-    if (status < 0) progress.failure = new ClError(status, "a user event was given this status");
+    if (status < 0) progress.failure = new ClError(status, `a user event was set to ${status}`);
     progress.reach(status);
   }
 
