@@ -7,6 +7,7 @@ import { Memory } from "../../src/compiler/ir/memory.js";
 import { alignUp } from "../../src/compiler/ir/types.js";
 import { verifyModule } from "../../src/compiler/ir/verify.js";
 import { parseBuildOptions } from "../../src/compiler/options.js";
+import { formatPrintfBuffer, resetPrintfBuffer } from "../../src/compiler/printf/format.js";
 import { renderDiagnostics } from "../../src/compiler/render-diagnostics.js";
 import type { KernelArgument, ScalarName } from "../../src/compiler/signature.js";
 
@@ -152,14 +153,19 @@ export function interpret(
   range: Range,
   args: Argument[],
   settings: Settings = {},
-): void {
+): string {
   const module = typeof program === "string" ? buildModule(program, settings) : program;
   const kernel = findKernel(module, kernelName);
   const memory = new Memory();
+  const printfBuffer = new Uint8Array(1 << 16);
+  resetPrintfBuffer(printfBuffer);
   interpretKernel(module, kernel, {
     range: toNdRange(range),
     memory,
     ...packArguments(kernel, args, (name, bytes) => memory.map(`'${name}'`, bytes)),
+    printfBuffer,
     fusesMad: settings.hasFma ?? true,
   });
+  const printed = formatPrintfBuffer(printfBuffer, (address) => memory.bytesFrom(address));
+  return new TextDecoder().decode(printed);
 }

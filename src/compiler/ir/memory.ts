@@ -43,6 +43,12 @@ export class Memory {
     for (let i = 0; i < bytes.length; i++) bytes[i] = Number((value.bits >> BigInt(8 * i)) & 0xffn);
   }
 
+  /** The bytes from the address to the end of its block. */
+  bytesFrom(address: bigint): Uint8Array | undefined {
+    const offset = Number(address % (1n << BLOCK_SHIFT));
+    return this.blocks.get(address >> BLOCK_SHIFT)?.bytes.subarray(offset);
+  }
+
   private locate(address: bigint, size: number, align: number): Uint8Array {
     // The nearest block, so that an address just before one is reported as that.
     const index = (address + (1n << (BLOCK_SHIFT - 1n))) >> BLOCK_SHIFT;
