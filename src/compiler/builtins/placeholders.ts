@@ -67,9 +67,6 @@ const properties: Record<string, (element: string, length: string) => string | u
   PADDED: (element, length) => element + (length === "3" ? "4" : length),
   BITS: (element) => String(scalars[element].bits),
   PAIR: (element) => `${element}2`,
-  /** Of a floating-point format: the width of its fraction, and the bias of its exponent. */
-  FRACTION: (element) => ({ float: "23", double: "52" })[element],
-  BIAS: (element) => ({ float: "127", double: "1023" })[element],
   /** Of a floating-point type: the bits below the exponent, and the exponent's bias. */
   FRACTION: (element) => ({ float: "23", double: "52" })[element],
   BIAS: (element) => ({ float: "127", double: "1023" })[element],

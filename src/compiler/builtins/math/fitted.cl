@@ -225,18 +225,18 @@ double __sinh_polynomial__double(double x) {
   return p;
 }
 
-// erf(x) = x + x P(x^2). Error 2^-24.6.
+// erf(x) = x P(x^2). Error 2^-24.6.
 float __erf_polynomial__float(float x) {
   float p = -5.63144276e-4f;
   p = __ir_mad(p, x, 4.91755549e-3f);
   p = __ir_mad(p, x, -2.67113131e-2f);
   p = __ir_mad(p, x, 1.12801805e-1f);
   p = __ir_mad(p, x, -3.76123250e-1f);
-  p = __ir_mad(p, x, 1.28379121e-1f);
+  p = __ir_mad(p, x, 1.12837911e+0f);
   return p;
 }
 
-// erf(x) = x + x P(x^2). Error 2^-56.9.
+// erf(x) = x P(x^2). Error 2^-56.9.
 double __erf_polynomial__double(double x) {
   double p = -7.779500223584706e-10;
   p = __ir_mad(p, x, 1.371099736756755e-8);
@@ -249,7 +249,7 @@ double __erf_polynomial__double(double x) {
   p = __ir_mad(p, x, -2.6866170643111597e-2);
   p = __ir_mad(p, x, 1.1283791670944185e-1);
   p = __ir_mad(p, x, -3.761263890318352e-1);
-  p = __ir_mad(p, x, 1.2837916709551256e-1);
+  p = __ir_mad(p, x, 1.1283791670955126e+0);
   return p;
 }
 

@@ -37,5 +37,6 @@ F __cbrt__F(F x) {
   F root = a * slope;
   root = __ir_mad(__ir_mad(root * root, root, -a), slope * (F)(-1.0 / 3), root);
   root = __times_sign__F(root * __ir_select(is_small, 0x1p-20f, 0x1p20f), x);
-  return __ir_select((x != 0) & (a < INFINITY), root, x);
+  // The sum flushes a subnormal that has compared equal to zero.
+  return __ir_select((x != 0) & (a < INFINITY), root, x + x);
 }

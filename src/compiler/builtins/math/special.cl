@@ -1,6 +1,6 @@
 // The error and gamma functions.
 
-F __erf_near_zero__F(F x) { return __ir_mad(x, __erf_polynomial__F(x * x), x); }
+F __erf_near_zero__F(F x) { return x * __erf_polynomial__F(x * x); }
 
 // erfc(a) from a = 1/2 up. Past the polynomial's range the result is 0.
 F __erfc_tail__F(F a) {
