@@ -139,6 +139,7 @@ export class Dispatcher {
 
   assist(): boolean {
     if (!this.pool || this.pool.queuesInUse === 0) return false;
+    this.scheduleTurn(); // Taking the seat stops the pool from ringing.
     return this.pool.assist(this.seenCompletions, 0, true);
   }
 

@@ -1,6 +1,7 @@
 /** The device's memory: buffers from an allocator, and host memory used in place. */
 import { constants } from "node:buffer";
 import type { DeviceMemory, HostMemory } from "../device.js";
+import { detach } from "./detach.js";
 import {
   type Address,
   addressOf,
@@ -37,18 +38,6 @@ export const systemAllocator: Allocator = {
     BigInt(allocateAligned(byteLength, byteLength >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : 128)),
   free: (address) => libc().free(address),
 };
-
-/**
- * Node 20 has no `ArrayBuffer.transfer`, and `structuredClone` copies an external buffer. A byte
- * stream does take one over, which leaves all its views empty.
- */
-function detach(buffer: ArrayBuffer): void {
-  if (buffer.byteLength === 0) return;
-  new ReadableStream({
-    type: "bytes",
-    start: (controller): void => controller.enqueue(new Uint8Array(buffer)),
-  });
-}
 
 export class NativeMemory implements DeviceMemory {
   readonly address: bigint;

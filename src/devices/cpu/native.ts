@@ -58,6 +58,7 @@ export const libc = once(() =>
     pthread_attr_setstacksize: ["int", POINTER, "size_t"],
     pthread_cond_init: ["int", POINTER, POINTER],
     pthread_create: ["int", POINTER, POINTER, POINTER, POINTER],
+    pthread_join: ["int", POINTER, POINTER],
     pthread_mutex_init: ["int", POINTER, POINTER],
     read: ["intptr_t", "int", POINTER, "size_t"],
     usleep: ["int", "unsigned int"],
@@ -81,6 +82,20 @@ export function functionAt(address: Address, parameterCount: number): NativeFunc
 /** Has Node call a native function when this Worker ends, however it ends. Last in, first run. */
 export function callAtTeardown(nativeFunction: Address, argument: Address): void {
   libc().napi_add_env_cleanup_hook(koffi.node.env, nativeFunction, argument);
+}
+
+/** Gives the `pthread_t`, or `undefined` if the system refuses. */
+export function startThread(
+  main: Address,
+  argument: Address,
+  stackBytes: number,
+): Address | undefined {
+  const [thread, attributes] = [new BigUint64Array(1), new BigUint64Array(16)];
+  libc().pthread_attr_init(attributes);
+  libc().pthread_attr_setstacksize(attributes, stackBytes);
+  const error = libc().pthread_create(thread, attributes, main, argument);
+  libc().pthread_attr_destroy(attributes);
+  return error === 0 ? Number(thread[0]) : undefined;
 }
 
 export function allocationError(byteLength: number): DeviceError {

@@ -1,6 +1,6 @@
 /** Programs and their kernels: program data, and the choice of code for each launch. */
 import type { NdRange } from "../../compiler/cpu/launch.js";
-import { generalVariant, planLaunch, type Variant, variantKey } from "../../compiler/cpu/plan.js";
+import { generalVariant, planLaunch, type Variant } from "../../compiler/cpu/plan.js";
 import type { CpuTarget } from "../../compiler/cpu/target.js";
 import type { Kernel, Module } from "../../compiler/ir/ir.js";
 import { type KernelFacts, kernelFacts } from "../../compiler/kernel-facts.js";
@@ -22,6 +22,18 @@ export const MAX_WORK_GROUP_SIZE = 4096;
 /** Launches that would need a further variant get the general one. */
 export const MAX_VARIANTS = 12;
 const PREFERRED_GROUP_MULTIPLE = 16;
+
+/** For plain data. Making a variant's text to look it up took a third of a small launch's time. */
+function isSameData(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
+  if (Array.isArray(a) && Array.isArray(b)) {
+    return a.length === b.length && a.every((item, index) => isSameData(item, b[index]));
+  }
+  const [left, right] = [a as Record<string, unknown>, b as Record<string, unknown>];
+  for (const key in left) if (!isSameData(left[key], right[key])) return false;
+  return Object.keys(left).length === Object.keys(right).length;
+}
 
 export class CpuProgram implements DeviceProgram {
   readonly dataAddress: bigint;
@@ -80,7 +92,7 @@ export class CpuKernel implements DeviceKernel {
   readonly localVariableBytes: number;
   readonly privateBytes: number;
   readonly facts: KernelFacts;
-  private readonly variants = new Map<string, VariantCode>();
+  private readonly variants: { variant: Variant; code: VariantCode }[] = [];
   private general: VariantCode | undefined = undefined;
   private hasLaunched = false;
 
@@ -109,21 +121,21 @@ export class CpuKernel implements DeviceKernel {
     const isFirstLaunch = !this.hasLaunched;
     this.hasLaunched = true;
     if (!this.general?.loaded) return this.specializedCode(variant);
-    const code = isFirstLaunch
-      ? this.variants.get(variantKey(variant))
-      : this.specializedCode(variant);
+    const code = isFirstLaunch ? this.knownCode(variant) : this.specializedCode(variant);
     return code?.loaded ? code : this.general;
   }
 
   private specializedCode(variant: Variant): VariantCode {
-    const key = variantKey(variant);
-    let code = this.variants.get(key);
-    if (!code) {
-      if (this.variants.size >= MAX_VARIANTS) return this.generalCode();
-      code = this.program.makeCode(this.definition, variant);
-      this.variants.set(key, code);
-    }
+    const known = this.knownCode(variant);
+    if (known) return known;
+    if (this.variants.length >= MAX_VARIANTS) return this.generalCode();
+    const code = this.program.makeCode(this.definition, variant);
+    this.variants.push({ variant: structuredClone(variant), code });
     return code;
+  }
+
+  private knownCode(variant: Variant): VariantCode | undefined {
+    return this.variants.find((known) => isSameData(known.variant, variant))?.code;
   }
 
   private generalCode(): VariantCode {
@@ -133,6 +145,6 @@ export class CpuKernel implements DeviceKernel {
 
   release(): void {
     this.general?.release();
-    for (const code of this.variants.values()) code.release();
+    for (const { code } of this.variants) code.release();
   }
 }

@@ -1,15 +1,17 @@
 /** What turns LLVM IR into code that can be called: the target, the disk cache and the JIT. */
 import { statSync } from "node:fs";
+import { isMainThread } from "node:worker_threads";
 import { KERNEL_SYMBOL } from "../../compiler/cpu/launch.js";
 import type { CpuTarget } from "../../compiler/cpu/target.js";
 import { DiskCache, digest } from "./cache.js";
 import { compilerIdentity } from "./compiler-identity.js";
 import { chooseLevel, type Processor } from "./host.js";
-import { compileNow, type LlvmSource } from "./llvm/compilation.js";
+import { Compilation, compileNow, type LlvmSource } from "./llvm/compilation.js";
 import { Jit, type LoadedObject } from "./llvm/jit.js";
 import { type Llvm, llvmInstallation } from "./llvm/library.js";
-import { type Address, once, symbolAddress } from "./native.js";
-import { poolExports, poolImports, poolSource } from "./pool/code.js";
+import { type Address, libc, once, startThread, symbolAddress } from "./native.js";
+import { bootstrapSource, poolExports, poolImports, poolSource } from "./pool/code.js";
+import { STACK_BYTES } from "./pool/layout.js";
 import type { PoolRoutines } from "./pool/pool.js";
 import type { Settings } from "./settings.js";
 import { type CpuLevel, levelTarget, tunedTarget } from "./targets.js";
@@ -47,6 +49,7 @@ export class Toolchain {
   readonly llvm: Llvm;
   readonly target: CpuTarget;
   private readonly cache: { files: DiskCache; keyPrefix: string } | undefined;
+  private poolObject: Buffer | undefined;
 
   constructor(settings: Settings, processor: Processor) {
     const { cacheFolder, cacheBytes } = settings;
@@ -75,12 +78,45 @@ export class Toolchain {
     return jit().load(object, kernelImports(), [KERNEL_SYMBOL]);
   }
 
-  loadPoolRoutines(): PoolRoutines {
-    let object = this.readCached("pool");
-    if (!object) {
-      object = compileNow(this.llvm, poolSource(this.target.architecture), this.target, "object");
-      this.writeCached("pool", object);
+  /**
+   * With an empty cache the pool's own code takes 10 to 20 ms to compile. This has another thread
+   * do that during `action`. A Worker cannot, since it may be ended with its heap at any moment.
+   */
+  compilePoolDuring<Result>(action: () => Result): Result {
+    this.poolObject ??= this.readCached("pool");
+    if (this.poolObject || !isMainThread) return action();
+    const bootstrapObject = compileNow(this.llvm, bootstrapSource(), this.target, "object");
+    const bootstrap = jit().load(bootstrapObject, kernelImports(), ["runCalls"]);
+    const compilation = this.poolCompilation();
+    const thread = startThread(bootstrap.symbols.runCalls, compilation.encode(), STACK_BYTES);
+    try {
+      return action();
+    } finally {
+      if (thread === undefined) compilation.run();
+      else libc().pthread_join(thread, null);
+      bootstrap.unload();
+      this.keepPoolObject(compilation);
     }
+  }
+
+  loadPoolRoutines(): PoolRoutines {
+    let object = this.poolObject ?? this.readCached("pool");
+    if (!object) {
+      const compilation = this.poolCompilation();
+      compilation.run();
+      object = this.keepPoolObject(compilation);
+    }
+    this.poolObject = object;
     return jit().load(object, importsOf(poolImports), poolExports).symbols;
+  }
+
+  private poolCompilation(): Compilation {
+    return new Compilation(this.llvm, poolSource(this.target.architecture), this.target, "object");
+  }
+
+  private keepPoolObject(compilation: Compilation): Buffer {
+    this.poolObject = compilation.finish();
+    this.writeCached("pool", this.poolObject);
+    return this.poolObject;
   }
 }

@@ -39,7 +39,7 @@ function compilationJob(compilation: Compilation): Job {
     encode(record, routines) {
       record.slab.set(record.payload, compilation.encode());
       record.describe({
-        entry: routines.runCalls,
+        entry: routines.compile,
         tiles: 1,
         isBrief: false,
         scratchBytes: 0,
@@ -78,7 +78,7 @@ export class VariantCode {
       const toolchain = workshop.toolchain();
       const entry = toolchain.readCached(cacheName);
       if (entry) this.load(...unpackEntry(entry));
-      else this.compile(generate(toolchain.target));
+      else this.compile(toolchain.compilePoolDuring(() => generate(toolchain.target)));
     } catch (error) {
       this.error = asDeviceError(error, "compilation");
     }

@@ -1,7 +1,7 @@
 /** The pool's native code as one module, with the routines that records have as their entries. */
 import type { CpuTarget } from "../../../compiler/cpu/target.js";
 import type { LlvmSource } from "../llvm/compilation.js";
-import { emitModule, type Routine, type Word } from "./emitter.js";
+import { ATOMICS, emitModule, type Routine, type Word } from "./emitter.js";
 import { CALL_ARGUMENTS, callLayout, transferLayout, workerLayout } from "./layout.js";
 import { queueRoutines } from "./queue-routines.js";
 import { threadRoutines } from "./thread-routines.js";
@@ -14,7 +14,7 @@ export const poolExports = [
   "workerMain",
   "shutDown",
   "transfer",
-  "runCalls",
+  "compile",
   "doNothing",
 ] as const;
 
@@ -71,9 +71,8 @@ function transfer(code: Routine, payload: Word, firstTile: Word, endTile: Word):
   });
 }
 
-/** The payload is the address of a list of calls. */
-function runCalls(code: Routine, payload: Word): void {
-  const next = code.variable(code.get(payload, 0));
+function runCalls(code: Routine, firstCall: Word): void {
+  const next = code.variable(firstCall);
   code.while(
     () => code.isSet(code.get(next.get(), callLayout.function)),
     () => {
@@ -88,6 +87,11 @@ function runCalls(code: Routine, payload: Word): void {
       next.set(code.add(call, callLayout.size));
     },
   );
+}
+
+/** The payload holds the address of a compilation's first call. */
+function compile(code: Routine, payload: Word): void {
+  code.call("runCalls", code.get(payload, 0));
 }
 
 interface FloatControl {
@@ -122,6 +126,11 @@ const floatControls: Record<CpuTarget["architecture"], FloatControl> = {
   },
 };
 
+/** `runCalls` alone. It is quick to compile, and can then compile the pool on another thread. */
+export function bootstrapSource(): LlvmSource {
+  return { llvm: emitModule({ runCalls }, ["runCalls"]), passes: "", codegenLevel: 0 };
+}
+
 export function poolSource(architecture: CpuTarget["architecture"]): LlvmSource {
   const control = floatControls[architecture];
   /** Gives the mode that was in force. */
@@ -135,10 +144,11 @@ export function poolSource(architecture: CpuTarget["architecture"]): LlvmSource 
     ...threadRoutines,
     transfer,
     runCalls,
+    compile,
     doNothing: (_code: Routine): void => {},
     flushSubnormals,
     setFloatMode: control.write,
   };
-  const llvm = `${emitModule(routines, poolExports)}\n${control.declarations}\n`;
+  const llvm = [emitModule(routines, poolExports), ATOMICS, control.declarations].join("\n");
   return { llvm, passes: "", codegenLevel: 0 };
 }

@@ -18,8 +18,11 @@ export interface Variable {
   set(value: Word): void;
 }
 
-/** Out of line, because an atomic instruction takes its whole block off LLVM's fast path. */
-const ATOMICS = `
+/**
+ * For modules that use the shared accesses. Out of line, because an atomic instruction takes its
+ * whole block off LLVM's fast path.
+ */
+export const ATOMICS = `
 define internal i64 @getShared(ptr %word) nounwind {
   %value = load atomic i64, ptr %word seq_cst, align 8
   ret i64 %value
@@ -208,5 +211,5 @@ export function emitModule(
   const declarations = [...callees]
     .filter(([name]) => !(name in routines))
     .map(([name, count]) => `declare i64 @${name}(${new Array(count).fill("i64").join(", ")})`);
-  return [...definitions, ATOMICS, ...declarations].join("\n");
+  return [...definitions, ...declarations].join("\n");
 }

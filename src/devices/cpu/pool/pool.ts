@@ -8,6 +8,7 @@ import {
   functionAt,
   libc,
   type NativeFunction,
+  startThread,
   Words,
 } from "../native.js";
 import { Bell } from "./bell.js";
@@ -86,16 +87,12 @@ export class Pool {
     libc().pthread_mutex_init(worker + workerLayout.mutex, null);
     libc().pthread_cond_init(worker + workerLayout.condition, null);
 
-    const attributes = new BigUint64Array(16);
-    libc().pthread_attr_init(attributes);
-    libc().pthread_attr_setstacksize(attributes, STACK_BYTES);
-    const thread = worker + workerLayout.thread;
-    const error = libc().pthread_create(thread, attributes, this.routines.workerMain, worker);
-    libc().pthread_attr_destroy(attributes);
-    if (error !== 0) {
+    const thread = startThread(this.routines.workerMain, worker, STACK_BYTES);
+    if (thread === undefined) {
       const reason = `the system refused to start thread ${unit + 1}; WEFTCL_THREADS can ask for fewer`;
       throw new DeviceError("resources", reason);
     }
+    memory.set(offset + workerLayout.thread, thread);
     memory.set(poolLayout.unitCount, unit + 1);
   }
 
