@@ -2,19 +2,16 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { DeviceChoice, FoundDevice } from "./child.js";
-import type { Environment, Launcher } from "./launcher.js";
+import type { Conditions, Launcher } from "./launcher.js";
 
 export const OURS = "WeftCL";
 
-interface Entrant {
+interface Entrant extends Conditions {
   name: string;
   platform: string;
-  environment: Environment;
 }
 
 export interface Contender extends Entrant {
-  /** Absent where each platform chooses for itself. */
-  threads?: number;
   device: FoundDevice;
 }
 
@@ -27,14 +24,6 @@ export interface Selection {
   threads?: number[];
 }
 
-/** WeftCL's, PoCL's old and new, and Intel's. */
-const THREAD_VARIABLES = [
-  "WEFTCL_THREADS",
-  "POCL_MAX_PTHREAD_COUNT",
-  "POCL_CPU_MAX_CU_COUNT",
-  "DPCPP_CPU_NUM_CUS",
-];
-
 export function findContenders(launcher: Launcher, selection: Selection): Contender[] {
   const stray = Object.keys(selection.preload ?? {}).find((name) => !selection.peer?.[name]);
   if (stray) throw new Error(`--preload names '${stray}', which no --peer does`);
@@ -46,7 +35,7 @@ export function findContenders(launcher: Launcher, selection: Selection): Conten
   const twice = entrants.find(({ name }, at) => entrants.findIndex((e) => e.name === name) < at);
   if (twice) throw new Error(`two platforms are named '${twice.name}'`);
   return (selection.threads ?? [undefined]).flatMap((threads) =>
-    entrants.map((entrant) => enter(launcher, selection, entrant, threads)),
+    entrants.map((entrant) => enter(launcher, selection, { ...entrant, threads })),
   );
 }
 
@@ -54,23 +43,23 @@ function listDevices(
   launcher: Launcher,
   name: string,
   choice: DeviceChoice,
-  environment: Environment,
+  conditions: Conditions,
 ): FoundDevice[] {
   const folder = launcher.freshFolder("list");
-  const outcome = launcher.run<FoundDevice[]>({ kind: "list", ...choice }, environment, folder);
+  const outcome = launcher.run<FoundDevice[]>({ kind: "list", ...choice }, conditions, folder);
   if (outcome.failure !== undefined) throw new Error(`${name}: ${outcome.failure}`);
   return outcome.value;
 }
 
 function namedPeer(launcher: Launcher, selection: Selection, name: string): Entrant {
   const paths = { OCL_ICD_VENDORS: selection.peer?.[name], LD_PRELOAD: selection.preload?.[name] };
-  const environment: Environment = {};
+  const environment: Conditions["environment"] = {};
   for (const [variable, path] of Object.entries(paths)) {
     if (path === undefined) continue;
     if (!existsSync(path)) throw new Error(`peer '${name}' is missing: ${path} does not exist`);
     environment[variable] = resolve(path);
   }
-  const devices = listDevices(launcher, name, { type: selection.device }, environment);
+  const devices = listDevices(launcher, name, { type: selection.device }, { environment });
   const device = devices.find(({ platform }) => platform !== OURS);
   if (device) return { name, platform: device.platform, environment };
   const reason = `${paths.OCL_ICD_VENDORS} gives no ${selection.device} device`;
@@ -78,27 +67,26 @@ function namedPeer(launcher: Launcher, selection: Selection, name: string): Entr
 }
 
 function installedPeers(launcher: Launcher, selection: Selection): Entrant[] {
-  const devices = listDevices(launcher, "installed drivers", { type: selection.device }, {});
+  const devices = listDevices(
+    launcher,
+    "installed drivers",
+    { type: selection.device },
+    { environment: {} },
+  );
   const platforms = new Set(devices.map(({ platform }) => platform));
   platforms.delete(OURS);
   return [...platforms].map((platform) => ({ name: platform, platform, environment: {} }));
 }
 
-function enter(
-  launcher: Launcher,
-  selection: Selection,
-  entrant: Entrant,
-  threads: number | undefined,
-): Contender {
-  const environment = { ...entrant.environment };
-  if (threads) for (const variable of THREAD_VARIABLES) environment[variable] = String(threads);
+function enter(launcher: Launcher, selection: Selection, entrant: Entrant): Contender {
+  const { threads } = entrant;
   const choice = { platform: entrant.platform, type: selection.device };
-  const [device] = listDevices(launcher, entrant.name, choice, environment);
+  const [device] = listDevices(launcher, entrant.name, choice, entrant);
   if (threads && device.computeUnits !== threads) {
     const found = `it has ${device.computeUnits} compute units`;
     throw new Error(`${entrant.name} cannot be held to ${threads} threads: ${found}`);
   }
   const { platform, name, driverVersion, computeUnits } = device;
   const summary = { platform, name, driverVersion, computeUnits };
-  return { ...entrant, environment, threads, device: summary };
+  return { ...entrant, device: summary };
 }

@@ -5,7 +5,13 @@ import { join } from "node:path";
 import { bundle, REPOSITORY } from "../scripts/bundler.js";
 import type { Job } from "./child.js";
 
-export type Environment = Record<string, string>;
+/** What sets one contender's processes apart from another's. */
+export interface Conditions {
+  environment: Record<string, string>;
+  /** Absent where each platform chooses for itself. */
+  threads?: number;
+}
+
 export type Outcome<Value> = { value: Value; failure?: never } | { failure: string };
 
 const CACHE_VARIABLES = [
@@ -16,6 +22,7 @@ const CACHE_VARIABLES = [
   "POCL_CACHE_DIR",
   "CUDA_CACHE_PATH",
 ];
+const THREAD_VARIABLES = ["WEFTCL_THREADS", "POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"];
 const LOG_LINES = 8;
 
 export class Launcher implements Disposable {
@@ -46,11 +53,14 @@ export class Launcher implements Disposable {
     return folder;
   }
 
-  run<Value>(job: Job, environment: Environment, folder: string): Outcome<Value> {
+  run<Value>(job: Job, { environment, threads }: Conditions, folder: string): Outcome<Value> {
     const caches = Object.fromEntries(CACHE_VARIABLES.map((name) => [name, folder]));
-    const child = spawnSync(process.execPath, [join(this.root, "child.js"), JSON.stringify(job)], {
+    const limits = threads ? THREAD_VARIABLES.map((name) => [name, String(threads)]) : [];
+    const node = [process.execPath, join(this.root, "child.js"), JSON.stringify(job)];
+    const [program, ...args] = threads ? [...confinement(threads), ...node] : node;
+    const child = spawnSync(program, args, {
       cwd: folder,
-      env: { ...process.env, ...caches, ...environment },
+      env: { ...process.env, ...caches, ...Object.fromEntries(limits), ...environment },
       encoding: "utf8",
       timeout: 1000 * this.timeoutSeconds,
       killSignal: "SIGKILL",
@@ -58,6 +68,7 @@ export class Launcher implements Disposable {
     if ((child.error as NodeJS.ErrnoException | undefined)?.code === "ETIMEDOUT") {
       return { failure: `no result in ${this.timeoutSeconds} s` };
     }
+    if (child.signal === "SIGINT") throw new Error("interrupted");
     const result = join(folder, "result.json");
     if (child.status === 0 && existsSync(result)) return JSON.parse(readFileSync(result, "utf8"));
     const cause = child.error?.message ?? child.signal ?? `exit status ${child.status}`;
@@ -68,4 +79,15 @@ export class Launcher implements Disposable {
   [Symbol.dispose](): void {
     rmSync(this.root, { recursive: true, force: true });
   }
+}
+
+/** Intel's runtime follows only the affinity mask, which also keeps all to the same cores. */
+function confinement(threads: number): string[] {
+  if (process.platform !== "linux") return [];
+  const list = /Cpus_allowed_list:\s*(\S+)/.exec(readFileSync("/proc/self/status", "utf8"))?.[1];
+  const cpus = (list ?? "").split(",").flatMap((run) => {
+    const [first, last = first] = run.split("-").map(Number);
+    return Array.from({ length: last - first + 1 }, (_, index) => first + index);
+  });
+  return ["taskset", "--cpu-list", cpus.slice(0, threads).join(",")];
 }

@@ -103,6 +103,9 @@ async function main(options: Options): Promise<boolean> {
   return rows.every(({ results }) => results.every(({ failure }) => failure === undefined));
 }
 
+// Ctrl-C also ends the child, which ends the run in a way that removes its files.
+process.on("SIGINT", () => {});
+
 try {
   process.exitCode = (await main(parseOptions())) ? 0 : 1;
 } catch (error) {

@@ -43,10 +43,10 @@ export function runRounds(
     for (let turn = 0; turn < results.length; turn++) {
       const result = results[(round + turn) % results.length];
       if (result.failure !== undefined) continue;
-      const { platform, environment } = result.contender;
+      const { platform } = result.contender;
       const folder = launcher.freshFolder("run");
       const job = { kind: "measure", platform, type, workload, inputFolder, method } as const;
-      const outcome = launcher.run<Measurement>(job, environment, folder);
+      const outcome = launcher.run<Measurement>(job, result.contender, folder);
       if (outcome.failure === undefined) {
         result.rounds.push(outcome.value);
         outputs.set(result, loadArrays(folder, workload, outputNames(workload)));
