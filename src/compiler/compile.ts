@@ -1,0 +1,119 @@
+/** From OpenCL C to an IR module: preprocess, parse and check, lower. */
+import { BuildStopped, type Diagnostic, Log, type SourceFile } from "./diagnostics.js";
+import { Checker } from "./frontend/check/checker.js";
+import { checkRecursion } from "./frontend/check/functions.js";
+import { Library } from "./frontend/library.js";
+import { lowerModule } from "./frontend/lower/module.js";
+import { translationUnit } from "./frontend/parse/declarations.js";
+import { Parser } from "./frontend/parse/parser.js";
+import { type DeviceLanguage, predefinedMacros } from "./frontend/predefined-macros.js";
+import type { Module } from "./ir/ir.js";
+import { link } from "./link.js";
+import type { BuildOptions, Standard } from "./options.js";
+import { preprocess } from "./preprocess/preprocess.js";
+import { printTokens } from "./preprocess/print-tokens.js";
+import type { Token } from "./preprocess/token.js";
+
+export interface Environment extends DeviceLanguage {
+  readInclude: (path: string) => string | undefined;
+}
+
+export interface Compilation {
+  /** Absent if there is an error. */
+  module?: Module;
+  diagnostics: Diagnostic[];
+  /** Text that needs no other file, and gives the same module under the same options. */
+  readonly preprocessed: string;
+}
+
+/** A translation unit that is to be linked with others, or a whole program. */
+type Goal = "unit" | "program";
+
+const supportedStandards: readonly Standard[] = [100, 110, 120, 300];
+
+function readTokens(
+  source: SourceFile,
+  options: BuildOptions,
+  environment: Environment,
+  log: Log,
+): Token[] {
+  if (!supportedStandards.includes(options.standard)) {
+    log.fatal(undefined, `this device has no OpenCL C ${(options.standard / 100).toFixed(1)}`, {
+      hint: "use -cl-std=CL1.2 or -cl-std=CL3.0",
+    });
+  }
+  const macros = [...predefinedMacros(options, environment), ...options.macros];
+  const { includeFolders } = options;
+  return preprocess(source, { macros, includeFolders, readInclude: environment.readInclude }, log);
+}
+
+function translate(
+  tokens: Token[],
+  options: BuildOptions,
+  environment: Environment,
+  goal: Goal,
+  log: Log,
+): Module | undefined {
+  const { fastRelaxedMath, singlePrecisionConstants, flushSubnormals } = options;
+  const library = new Library({ hasFma: environment.hasFma, fastRelaxedMath });
+  const checker = new Checker(log, {
+    extensions: environment.extensions,
+    features: options.standard >= 300 ? environment.features : [],
+    singlePrecisionConstants,
+    findBuiltin: (name) => library.findBuiltin(name),
+  });
+  translationUnit(new Parser(tokens, checker));
+  checkRecursion(checker);
+  if (log.errorCount > 0) return undefined;
+  const module = lowerModule(checker.unit, {
+    keepsExports: goal === "unit",
+    flushSubnormals,
+    libraryFunction: (symbol) => library.findFunction(symbol),
+  });
+  return goal === "unit" ? module : link([module], log, { library: false });
+}
+
+function run(
+  source: SourceFile,
+  options: BuildOptions,
+  environment: Environment,
+  goal: Goal,
+): Compilation {
+  const log = new Log(options.warnings);
+  let tokens: Token[] = [];
+  let module: Module | undefined;
+  let preprocessed: string | undefined;
+  try {
+    tokens = readTokens(source, options, environment, log);
+    module = translate(tokens, options, environment, goal, log);
+  } catch (thrown) {
+    if (!(thrown instanceof BuildStopped)) throw thrown;
+  }
+  return {
+    module,
+    diagnostics: log.diagnostics,
+    get preprocessed(): string {
+      preprocessed ??= printTokens(tokens);
+      tokens = [];
+      return preprocessed;
+    },
+  };
+}
+
+/** Compiles one translation unit. What it declares and does not define becomes an import. */
+export function compile(
+  source: SourceFile,
+  options: BuildOptions,
+  environment: Environment,
+): Compilation {
+  return run(source, options, environment, "unit");
+}
+
+/** Compiles and links a whole program. The module holds only what its kernels reach. */
+export function build(
+  source: SourceFile,
+  options: BuildOptions,
+  environment: Environment,
+): Compilation {
+  return run(source, options, environment, "program");
+}

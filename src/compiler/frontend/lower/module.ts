@@ -1,0 +1,154 @@
+/**
+ * Lowers a checked translation unit to a module.
+ *
+ * Only what the roots can reach is lowered, builtins included: headers bring in hundreds of
+ * functions that a given kernel never calls.
+ */
+import type { Func, Global, Kernel, Module } from "../../ir/ir.js";
+import { pointerTo } from "../../ir/types.js";
+import type { Callee, FunctionDecl, TranslationUnit, Variable } from "../ast.js";
+import { typeName } from "../types/names.js";
+import { irSignature, passedTypes, returnsInMemory } from "./calls.js";
+import { Emitter, type Symbols } from "./emitter.js";
+import { lowerKernel } from "./kernels.js";
+import { inMemory } from "./memory.js";
+import { emitReturn, lowerStatement } from "./statements.js";
+import { declareParameter } from "./variables.js";
+
+export interface LoweringOptions {
+  /** Whether another module may be linked to this one, and so needs all that it exports. */
+  keepsExports: boolean;
+  flushSubnormals: boolean;
+  libraryFunction(symbol: string): FunctionDecl;
+}
+
+/** The names of builtins and of overloads are not identifiers, so no plain function has one. */
+function linkName({ name, type, isOverloadable, isLibrary, isKernel }: FunctionDecl): string {
+  if (isLibrary) return `${name}.builtin`;
+  if (!isOverloadable || isKernel) return name;
+  return `${name}(${type.params.map((param) => typeName(param.declared.type)).join(", ")})`;
+}
+
+function lowerBody(func: Func, declaration: FunctionDecl, symbols: Symbols): void {
+  const { definition, type } = declaration;
+  if (!definition) return;
+  const e = new Emitter(func, symbols, !declaration.isLibrary);
+  let next = 0;
+  if (returnsInMemory(type.result)) {
+    e.result = { base: func.params[next++], offset: 0, align: type.result.align, volatile: false };
+  }
+  for (const variable of definition.params) {
+    const { type, isVolatile = false } = variable.declared;
+    const values = passedTypes(type).map(() => func.params[next++]);
+    e.at(variable.span);
+    if (type.kind === "record") {
+      const address = { base: values[0], offset: 0, align: type.align, volatile: isVolatile };
+      e.locals.set(variable, inMemory(address));
+    } else {
+      declareParameter(e, variable, values);
+    }
+  }
+  lowerStatement(e, definition.body);
+  emitReturn(e);
+  e.finish();
+}
+
+class ModuleSymbols implements Symbols {
+  readonly declarations = new Map<Func, FunctionDecl>();
+  private readonly funcs = new Map<FunctionDecl, Func>();
+  private readonly globals = new Map<Variable, Global>();
+  private readonly variables = new Map<Global, Variable>();
+
+  constructor(private readonly options: LoweringOptions) {}
+
+  declaration(callee: Callee): FunctionDecl {
+    if (callee.kind === "function") return callee.declaration;
+    return this.options.libraryFunction(callee.symbol);
+  }
+
+  func(declaration: FunctionDecl): Func {
+    let func = this.funcs.get(declaration);
+    if (!func) {
+      const { params, result } = irSignature(declaration.type);
+      func = {
+        name: linkName(declaration),
+        linkage: declaration.definition ? declaration.linkage : "import",
+        params: params.map((type) => ({ op: "param", type })),
+        result,
+        blocks: [],
+      };
+      this.funcs.set(declaration, func);
+      this.declarations.set(func, declaration);
+    }
+    return func;
+  }
+
+  global(variable: Variable): Global {
+    let global = this.globals.get(variable);
+    if (!global) {
+      const { name, linkage, align, data, declared } = variable;
+      const { type, space = "constant" } = declared;
+      global = {
+        op: "global",
+        type: pointerTo(space),
+        name: linkage === "shared" ? `${name}.builtin` : name,
+        linkage: data || space === "local" ? linkage : "import",
+        size: type.size,
+        align,
+        // Until `relocate` adds its pointers, the bytes are not all of a variable's contents.
+        data: data?.relocations.length === 0 ? data.bytes : undefined,
+        relocations: [],
+      };
+      this.globals.set(variable, global);
+      this.variables.set(global, variable);
+    }
+    return global;
+  }
+
+  /** Apart from `global`, so that a chain of variables pointing to each other needs no recursion. */
+  relocate(global: Global): void {
+    const data = this.variables.get(global)?.data;
+    if (!data) return;
+    global.data = data.bytes;
+    global.relocations = data.relocations.map(({ offset, target, addend }) => ({
+      offset,
+      target: this.global(target),
+      addend,
+    }));
+  }
+}
+
+export function lowerModule(unit: TranslationUnit, options: LoweringOptions): Module {
+  const symbols = new ModuleSymbols(options);
+  const defined = unit.functions.filter((fn) => fn.definition);
+  const kernels: Kernel[] = defined.filter((fn) => fn.isKernel).map((k) => lowerKernel(k, symbols));
+  const funcs = new Set(kernels.map((kernel) => kernel.entry));
+  const globals = new Set<Global>();
+  if (options.keepsExports) {
+    for (const fn of defined) if (fn.linkage !== "internal") funcs.add(symbols.func(fn));
+    for (const variable of unit.variables) {
+      if (variable.data && variable.linkage !== "internal") globals.add(symbols.global(variable));
+    }
+  }
+  // Both sets grow while they are walked.
+  for (const func of funcs) {
+    const declaration = symbols.declarations.get(func);
+    if (declaration) lowerBody(func, declaration, symbols);
+    addReferences(func, funcs, globals);
+  }
+  for (const global of globals) {
+    symbols.relocate(global);
+    for (const { target } of global.relocations) globals.add(target);
+  }
+  const { flushSubnormals } = options;
+  return { globals: [...globals], funcs: [...funcs], kernels, flushSubnormals };
+}
+
+function addReferences(func: Func, funcs: Set<Func>, globals: Set<Global>): void {
+  for (const block of func.blocks) {
+    for (const inst of block.insts) {
+      if (inst.op === "call") funcs.add(inst.callee);
+      for (const arg of inst.args) if (arg.op === "global") globals.add(arg);
+    }
+  }
+}
