@@ -79,13 +79,12 @@ class Writer {
 
   private attributes(): string {
     const { target, flushSubnormals } = this.options;
-    // Where LLVM thinks gathers slow, it branches for each lane of a masked one, which is slower.
-    const features = [target.features, target.hasGather ? "+fast-gather" : ""].filter(Boolean);
+
     const bits = 8 * target.registerBytes;
     return [
       "nounwind",
       `"target-cpu"="${target.cpu}"`,
-      `"target-features"="${features.join(",")}"`,
+      `"target-features"="${target.features}"`,
       `"prefer-vector-width"="${bits}"`,
       `"min-legal-vector-width"="${bits}"`,
       `"denormal-fp-math"="${flushSubnormals ? "preserve-sign" : "ieee"}"`,
