@@ -7,7 +7,13 @@ import type { ClDevice } from "../device.js";
 import { ClError, LinkError } from "../error.js";
 import { Executable } from "./executable.js";
 import { Program } from "./program.js";
-import { checkOptions, compileUnit, linkUnits, type Stage, type Translation } from "./translate.js";
+import {
+  checkOptions,
+  linkUnits,
+  type Stage,
+  type Translation,
+  translateUnit,
+} from "./translate.js";
 
 export interface BuildRequest {
   /** None stands for all. */
@@ -24,7 +30,7 @@ export function buildProgram(program: Program, request: BuildRequest): void {
   }
   let failure: string | undefined;
   if (origin.kind === "source") {
-    failure = record(program, devices, request, buildSource(program, request.options));
+    failure = record(program, devices, request, translateSource(program, request, "executable"));
   } else {
     for (const device of devices) {
       const loaded = { diagnostics: [], binary: origin.binaries.get(device) };
@@ -48,7 +54,8 @@ export function compileProgram(
     // Of several headers with one name, the first is used.
     if (!texts.has(header.name)) texts.set(header.name, sourceOf(header.program));
   }
-  const failure = record(program, devices, request, compileSource(program, request.options, texts));
+  const compiled = translateSource(program, request, "object", texts);
+  const failure = record(program, devices, request, compiled);
   notify(program, request);
   if (failure) throw new ClError(cl.CL_COMPILE_PROGRAM_FAILURE, failure);
 }
@@ -119,24 +126,19 @@ function sourceOf({ origin }: Program): string {
   throw new ClError(cl.CL_INVALID_OPERATION, "the program was not created from source");
 }
 
-function compileSource(
+function translateSource(
   program: Program,
-  options: string,
+  { options }: BuildRequest,
+  type: "object" | "executable",
   headers?: ReadonlyMap<string, string>,
 ): Translation {
   const { rootDevice, platform } = program.context;
-  return compileUnit(
+  return translateUnit(
     rootDevice,
     { source: sourceOf(program), options },
+    type,
     (path) => headers?.get(path) ?? platform.environment.readInclude(path),
   );
-}
-
-function buildSource(program: Program, options: string): Translation {
-  const compiled = compileSource(program, options);
-  if (!compiled.binary) return compiled;
-  const linked = linkUnits(program.context.rootDevice, [compiled], "executable");
-  return { ...linked, diagnostics: [...compiled.diagnostics, ...linked.diagnostics] };
 }
 
 /** Makes this the program's build for the devices. Gives the log if it is a failure. */

@@ -1,5 +1,5 @@
 /** The runtime's calls of the compiler: source or binaries in; a binary, code and a log out. */
-import { compile } from "../../compiler/compile.js";
+import { build, compile } from "../../compiler/compile.js";
 import { BuildStopped, type Diagnostic, Log } from "../../compiler/diagnostics.js";
 import type { Module } from "../../compiler/ir/ir.js";
 import { link } from "../../compiler/link.js";
@@ -44,12 +44,18 @@ export function checkOptions(text: string, stage: Stage): BuildOptions {
 /** What diagnostics call the text that the application passed. */
 const SOURCE_NAME = "<source>";
 
-export function compileUnit(
+/** Preprocessed source includes nothing. */
+const NO_INCLUDES = (): undefined => undefined;
+
+/** Makes a compiled object of a unit, or an executable where it is the whole program. */
+export function translateUnit(
   device: ClDevice,
   { source, options }: Unit,
-  readInclude: (path: string) => string | undefined,
+  type: "object" | "executable",
+  readInclude: (path: string) => string | undefined = NO_INCLUDES,
 ): Translation {
-  const result = compile({ name: SOURCE_NAME, text: source }, checkOptions(options, "build"), {
+  const translate = type === "object" ? compile : build;
+  const result = translate({ name: SOURCE_NAME, text: source }, checkOptions(options, "build"), {
     readInclude,
     extensions: extensions.map(({ name }) => name),
     features: languageFeatures.map(({ name }) => name),
@@ -57,8 +63,9 @@ export function compileUnit(
   });
   const { module, diagnostics } = result;
   if (!module) return { diagnostics };
-  const units = [{ options, source: result.preprocessed }];
-  return { diagnostics, binary: { type: "object", units }, objects: [module] };
+  const binary = { type, units: [{ options, source: result.preprocessed }] };
+  if (type === "object") return { diagnostics, binary, objects: [module] };
+  return { diagnostics, binary, linked: module };
 }
 
 /** Each input has a binary. Those that came without code are compiled again. */
@@ -67,10 +74,11 @@ export function linkUnits(
   inputs: readonly Translation[],
   type: "library" | "executable",
 ): Translation {
+  const units = inputs.flatMap(unitsOf);
+  // Cached code is found by the binary, so equal binaries must give their module in the same way.
+  if (type === "executable" && units.length === 1) return translateUnit(device, units[0], type);
   const compiled = inputs.flatMap((input) =>
-    input.objects
-      ? [{ objects: input.objects, diagnostics: [] }]
-      : unitsOf(input).map((unit) => compileUnit(device, unit, () => undefined)),
+    input.objects ? [input] : unitsOf(input).map((unit) => translateUnit(device, unit, "object")),
   );
   const failed = compiled.filter(({ objects }) => !objects);
   if (failed.length > 0) return { diagnostics: failed.flatMap(({ diagnostics }) => diagnostics) };
@@ -79,7 +87,7 @@ export function linkUnits(
   const linked = linkModules(objects, log, type === "library");
   const { diagnostics } = log;
   if (!linked) return { diagnostics };
-  const binary = { type, units: inputs.flatMap(unitsOf) };
+  const binary = { type, units };
   return type === "library" ? { diagnostics, binary, objects } : { diagnostics, binary, linked };
 }
 
