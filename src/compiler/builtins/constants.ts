@@ -42,10 +42,10 @@ const limits = {
   DBL_EPSILON: "0x1.0p-52",
 
   MAXFLOAT: "0x1.fffffep127f",
-  HUGE_VALF: "(1.0f / 0.0f)",
-  HUGE_VAL: "((double)(1.0f / 0.0f))",
-  INFINITY: "(1.0f / 0.0f)",
-  NAN: "(0.0f / 0.0f)",
+  HUGE_VALF: "__builtin_huge_valf()",
+  HUGE_VAL: "__builtin_huge_val()",
+  INFINITY: "__builtin_inff()",
+  NAN: '__builtin_nanf("")',
   FP_ILOGB0: "(-2147483647 - 1)",
   FP_ILOGBNAN: 2147483647,
 };

@@ -11,5 +11,5 @@ export const preprocessLimits = {
   expandedTokens: 50_000_000,
   /** Of a token made by `#` or `##`. */
   tokenLength: 1 << 20,
-  outputTokens: 8_000_000,
+  outputTokens: 4_000_000,
 } as const;
