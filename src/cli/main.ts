@@ -3,6 +3,8 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { DRIVER_VERSION } from "../runtime/capabilities.js";
 import { reportFailure, reportStrayFailures } from "./errors.js";
+import { addExecCommand } from "./exec.js";
+import { addIcdCommand } from "./icd.js";
 import { runInChild } from "./run-in-child.js";
 
 const EXAMPLES = `
@@ -104,6 +106,8 @@ const program = new Command("weftcl")
 addDevicesCommand(program);
 addBuildCommand(program);
 addRunCommand(program);
+addExecCommand(program);
+addIcdCommand(program);
 
 reportStrayFailures();
 await program.parseAsync().catch(reportFailure);

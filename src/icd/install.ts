@@ -1,0 +1,113 @@
+/**
+ * Builds the shim for this copy of the package and this Node, and registers it with the ICD loader.
+ * A vendor folder gets two files, the library and the `.icd` file that names it, each put in place whole.
+ */
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { generateEntryPoints, generateHeader } from "./generate-shim.js";
+
+const ICD_FILE = "weftcl.icd";
+const LIBRARY_FILE = "libweftcl-icd.so";
+
+/** `nodelete`, since the shim's threads go on running after a loader has closed it. */
+const C_FLAGS = [
+  "-std=gnu11",
+  "-O2",
+  "-shared",
+  "-fPIC",
+  "-fvisibility=hidden",
+  "-pthread",
+  "-Wl,-z,nodelete",
+];
+
+const besideThisFile = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
+
+function shimSources(): Map<string, string> {
+  const folder = besideThisFile("shim");
+  const sources = new Map(
+    readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "utf8")]),
+  );
+  sources.set("generated.h", generateHeader([process.execPath, besideThisFile("icd-server.js")]));
+  sources.set("entry-points.c", generateEntryPoints());
+  return sources;
+}
+
+function compileShim(): Buffer {
+  const folder = mkdtempSync(join(tmpdir(), "weftcl-shim-"));
+  try {
+    const sources = shimSources();
+    for (const [name, text] of sources) writeFileSync(join(folder, name), text);
+    const units = [...sources.keys()].filter((name) => name.endsWith(".c"));
+    const cc = spawnSync("cc", [...C_FLAGS, "-o", LIBRARY_FILE, ...units], {
+      cwd: folder,
+      encoding: "utf8",
+    });
+    if (cc.error) {
+      throw new Error(
+        `the driver is built with a C compiler, and cc cannot be run (${cc.error.message}). On Debian or Ubuntu: apt install gcc libc6-dev`,
+      );
+    }
+    if (cc.status !== 0) throw new Error(`cc could not build the driver:\n${cc.stderr}`);
+    return readFileSync(join(folder, LIBRARY_FILE));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Running programs keep the file that they loaded, and starting ones never see half of one. */
+function replaceFile(path: string, content: Buffer | string): void {
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    writeFileSync(draft, content);
+    chmodSync(draft, 0o644);
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+/** Gives the path of the `.icd` file. */
+export function installDriver(vendorFolder: string): string {
+  if (process.platform !== "linux") throw new Error("the installable driver needs Linux");
+  const folder = resolve(vendorFolder);
+  if (folder.includes("\n")) throw new Error("an .icd file cannot name a path with a line break");
+  mkdirSync(folder, { recursive: true });
+  replaceFile(join(folder, LIBRARY_FILE), compileShim());
+  replaceFile(join(folder, ICD_FILE), `${join(folder, LIBRARY_FILE)}\n`);
+  return join(folder, ICD_FILE);
+}
+
+/** Gives the paths that were there to remove. */
+export function uninstallDriver(vendorFolder: string): string[] {
+  const paths = [ICD_FILE, LIBRARY_FILE]
+    .map((name) => resolve(vendorFolder, name))
+    .filter(existsSync);
+  for (const path of paths) rmSync(path);
+  return paths;
+}
+
+/** A vendor folder under `parent` that holds only this driver, built if it is not there yet. */
+export function privateVendorFolder(parent: string): string {
+  const identity = JSON.stringify([process.arch, C_FLAGS, ...shimSources()]);
+  const folder = join(parent, createHash("sha256").update(identity).digest("hex").slice(0, 16));
+  const library = join(folder, LIBRARY_FILE);
+  const icdFile = join(folder, ICD_FILE);
+  const isBuilt =
+    existsSync(library) && existsSync(icdFile) && readFileSync(icdFile, "utf8") === `${library}\n`;
+  if (!isBuilt) installDriver(folder);
+  return folder;
+}

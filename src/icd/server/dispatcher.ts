@@ -1,0 +1,165 @@
+/**
+ * Answers the host's calls: finds the row, decodes the arguments, calls the driver and replies.
+ * No call waits here. One that blocks in C gets a ticket, which is closed when its events end.
+ */
+import {
+  CL_OUT_OF_HOST_MEMORY,
+  CL_QUEUE_PROPERTIES,
+  CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL,
+  CL_SUCCESS,
+  ClError,
+  type Driver,
+  type DriverExtras,
+  type Handle,
+  LinkError,
+  type List,
+  type Mapping,
+} from "../../driver/index.js";
+import {
+  API_TABLE,
+  cName,
+  cParameters,
+  ENTRY_NAMES,
+  type EntryName,
+  type Returns,
+} from "../../driver/table.js";
+import { REQUEST_AT } from "../protocol.js";
+import { Call } from "./call.js";
+import type { Control } from "./control.js";
+import { DECODERS, type Decoder, type Surroundings } from "./decode.js";
+import type { Host, Word } from "./host.js";
+import { report } from "./system.js";
+
+const NO_TICKET = -1;
+
+interface Entry {
+  name: EntryName;
+  returns: Returns;
+  argumentCount: number;
+  decoders: Decoder[];
+  isCommand: boolean;
+  /** Builds and releases, whose callbacks programs expect to have run when the call returns. */
+  runsCallbacks: boolean;
+}
+
+function entryAt(slot: number): Entry {
+  const name = ENTRY_NAMES.find((candidate) => API_TABLE[candidate].slot === slot);
+  if (!name) throw new Error("the driver does not match the package. Install the driver again.");
+  const row = API_TABLE[name];
+  return {
+    name,
+    returns: row.returns,
+    argumentCount: cParameters(row).length,
+    decoders: row.kinds.map((kind) => DECODERS[kind]),
+    isCommand: row.kinds.at(-1) === "eventOut" && row.kinds.at(-2) === "handles",
+    runsCallbacks: name.startsWith("release") || row.kinds.includes("buildNotify"),
+  };
+}
+
+export class Dispatcher implements Surroundings {
+  currentFolder = "/";
+  private readonly entries: Entry[] = [];
+  /** Queues whose every command blocks. */
+  private readonly immediateQueues = new Set<Handle>();
+  private readonly logsErrors = Boolean(process.env.WEFTCL_LOG_ERRORS);
+  private callThatRunsCallbacks?: Call;
+  private status = CL_SUCCESS;
+  private ticket = NO_TICKET;
+
+  constructor(
+    private readonly control: Control,
+    readonly host: Host,
+    readonly driver: Driver,
+    private readonly extras: DriverExtras,
+  ) {}
+
+  callBack(pointer: bigint, first: Word, second: Word): void {
+    if (this.callThatRunsCallbacks) this.callThatRunsCallbacks.callBack(pointer, first, second);
+    else this.host.call(pointer, first, second);
+  }
+
+  answer(): void {
+    const slot = this.control.readNumber(REQUEST_AT);
+    this.entries[slot] ??= entryAt(slot);
+    const entry = this.entries[slot];
+    const call = new Call(this.control, entry.argumentCount);
+    this.callThatRunsCallbacks = entry.runsCallbacks ? call : undefined;
+    this.status = CL_SUCCESS;
+    this.ticket = NO_TICKET;
+    let result: Word = 0;
+    try {
+      result = this.perform(entry, call);
+    } catch (error) {
+      this.status = this.statusOf(entry, error);
+      if (error instanceof LinkError) result = error.program;
+    }
+    call.onEnd?.(this.status !== CL_SUCCESS);
+    this.callThatRunsCallbacks = undefined;
+    call.reply(this.status, result, this.ticket);
+  }
+
+  /** Gives what the C function returns, if that is not a status. */
+  private perform(entry: Entry, call: Call): Word {
+    const { name, isCommand, returns } = entry;
+    call.isBlocking =
+      isCommand && this.immediateQueues.size > 0 && this.immediateQueues.has(call.subject);
+    const args: unknown[] = [];
+    for (const decode of entry.decoders) {
+      for (const argument of decode(call, this)) args.push(argument);
+    }
+    if (name === "finish")
+      return this.defer(entry, (done) => this.extras.whenFinished(call.subject, done));
+    if (name === "waitForEvents")
+      return this.defer(entry, (done) => this.extras.whenEnded(args[0] as List<Handle>, done));
+
+    const result = Reflect.apply(this.driver[name], this.driver, args);
+    call.onResult?.(result as never);
+    if (returns === "mapping") {
+      const { event, memory } = result as Mapping;
+      this.deliverEvent(entry, call, event);
+      return this.status === CL_SUCCESS ? (memory as { address: bigint }).address : 0;
+    }
+    if (isCommand || name === "enqueueMarker") this.deliverEvent(entry, call, result);
+    else if (name === "setCommandQueueProperty") this.noteQueue(call.subject);
+    else if (returns === "object" && name.startsWith("createCommandQueue")) this.noteQueue(result);
+    return returns === "object" || returns === "address" ? result : 0;
+  }
+
+  private deliverEvent(entry: Entry, call: Call, event: Handle): void {
+    call.storeInteger(call.eventPointer, event, 8);
+    if (!call.isBlocking) return;
+    this.defer(entry, (done) => this.extras.whenEnded([event], done));
+    if (call.eventPointer === 0n) this.driver.releaseEvent(event);
+  }
+
+  /** Sets the status if the wait is over at once, and a ticket if not. */
+  private defer(entry: Entry, wait: (done: (error?: ClError) => void) => void): 0 {
+    let ticket = NO_TICKET;
+    let isOver = false;
+    wait((error) => {
+      const status = error ? this.statusOf(entry, error) : CL_SUCCESS;
+      isOver = true;
+      if (ticket === NO_TICKET) this.status = status;
+      else this.control.closeTicket(ticket, status);
+    });
+    if (!isOver) this.ticket = ticket = this.control.openTicket();
+    return 0;
+  }
+
+  private noteQueue(queue: Handle): void {
+    const flags = Buffer.from(
+      this.driver.getCommandQueueInfo(queue, CL_QUEUE_PROPERTIES),
+    ).readUInt32LE();
+    if (flags & CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL) this.immediateQueues.add(queue);
+    else this.immediateQueues.delete(queue);
+  }
+
+  private statusOf({ name }: Entry, error: unknown): number {
+    if (error instanceof ClError) {
+      if (this.logsErrors) report(`${cName(name)}: ${error.message}`);
+      return error.code;
+    }
+    report(`internal error in ${cName(name)}: ${error instanceof Error ? error.stack : error}`);
+    return CL_OUT_OF_HOST_MEMORY;
+  }
+}

@@ -1,0 +1,25 @@
+/** The process behind the installable driver. Only the shim starts it: see `shim/launch.c`. */
+import { closeSync, writeSync } from "node:fs";
+import { CONTROL_BYTES, MEMORY_DESCRIPTOR, SOCKET_DESCRIPTOR } from "../protocol.js";
+import { Heap } from "./heap.js";
+import { Server } from "./server.js";
+import { dieWithHost, discardPages, mapShared, receive } from "./system.js";
+
+/** Takes the first of the host's proposals whose address is free in this process too. */
+function acceptHost(): Server {
+  const proposal = new BigUint64Array(4);
+  for (;;) {
+    receive(new Uint8Array(proposal.buffer), true);
+    const [heapAddress, heapBytes, handleBase, usedHandles] = Array.from(proposal, Number);
+    const isFree = mapShared(CONTROL_BYTES, heapBytes, heapAddress) !== undefined;
+    const server =
+      isFree && new Server(new Heap(heapAddress, heapBytes, discardPages), handleBase, usedHandles);
+    writeSync(SOCKET_DESCRIPTOR, Uint8Array.of(Number(isFree)));
+    if (server) return server;
+  }
+}
+
+dieWithHost();
+const server = acceptHost();
+closeSync(MEMORY_DESCRIPTOR);
+await server.run();

@@ -1,0 +1,154 @@
+/**
+ * The server's loop. It spins briefly after each piece of work, since the next call is mostly a
+ * microsecond away, and then sleeps until the host rings or a command ends.
+ */
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { type CpuDevice, openCpuDevice } from "../../devices/cpu/index.js";
+import { CL_DEVICE_TYPE_ALL, ClError, type DriverExtras } from "../../driver/index.js";
+import { openWeftDriver } from "../../driver/weft/index.js";
+import {
+  HANDLE_COUNT_AT,
+  HOST_CPU_AT,
+  REPLY_AT,
+  SERVER_ASLEEP_AT,
+  SERVER_CPU_AT,
+  SOCKET_DESCRIPTOR,
+  WAIT_OVER,
+} from "../protocol.js";
+import { Control } from "./control.js";
+import { Dispatcher } from "./dispatcher.js";
+import { HandleSlots } from "./handle-slots.js";
+import type { Heap } from "./heap.js";
+import { Host } from "./host.js";
+import type { Lane } from "./lane.js";
+import { type Relay, RelayDevice } from "./relay-device.js";
+import { currentCpu, receive, report } from "./system.js";
+
+/** Longer than the host takes to wake, so that after a pause both sides get back to spinning. */
+const SPIN_MILLISECONDS = 0.1;
+/** While commands run, the core is better spent on them. */
+const BUSY_SPIN_MILLISECONDS = 0.02;
+/** Promises and finalizers need the event loop, even under a host that never pauses. */
+const TURN_MILLISECONDS = 5;
+
+export class Server implements Relay {
+  readonly transfers: Lane;
+  submitted = 0;
+  reported = 0;
+  private readonly control = new Control();
+  private readonly host: Host;
+  private readonly dispatcher: Dispatcher;
+  private readonly extras: DriverExtras;
+  private readonly doorbell = new Uint8Array(64);
+  private device?: CpuDevice;
+
+  constructor(
+    readonly heap: Heap,
+    handleBase: number,
+    usedHandles: number,
+  ) {
+    const { control } = this;
+    this.host = new Host(control, heap);
+    this.transfers = this.host.transfers;
+    const handles = new HandleSlots(handleBase, (count) => control.store(HANDLE_COUNT_AT, count));
+    const driver = openWeftDriver({
+      handles,
+      mapsToAddresses: true,
+      openDevices: () => {
+        this.device = openCpuDevice({ allocator: heap });
+        return [new RelayDevice(this.device, this)];
+      },
+      currentFolder: () => this.dispatcher.currentFolder,
+      print: (text) => this.print(text),
+      onCommandFailure: (error) => report(error.reason),
+    });
+    this.extras = driver.extras;
+    this.dispatcher = new Dispatcher(control, this.host, driver, this.extras);
+
+    // The platform and its devices take the first slots, in every server of a host.
+    try {
+      driver.getDeviceIDs(driver.getPlatformIDs()[0], CL_DEVICE_TYPE_ALL);
+    } catch (error) {
+      if (!(error instanceof ClError)) throw error;
+      report(error.reason);
+    }
+    handles.skipTo(usedHandles);
+  }
+
+  async run(): Promise<never> {
+    const hasNews = (): boolean =>
+      this.hasRequest() || this.transfers.hasNews() || this.host.hasFinishedCalls();
+    for (;;) {
+      const isIdle = this.serveOneTurn();
+      const { reported } = this;
+      await nextTurn();
+      if (isIdle && this.reported === reported) this.sleepUnless(hasNews);
+    }
+  }
+
+  runUntil(condition: () => boolean): void {
+    const poll = (): boolean => {
+      this.device?.poll();
+      this.transfers.poll();
+      return condition();
+    };
+    while (!this.spinUntil(poll, true)) this.sleepUnless(() => this.transfers.hasNews());
+  }
+
+  /** The one wait for the host: the text must be out before any thread can see its kernel end. */
+  private print(text: Uint8Array): void {
+    const { output } = this.host;
+    this.host.print(text);
+    while (!output.poll()) this.sleepUnless(() => output.hasNews(), false);
+  }
+
+  private hasRequest(): boolean {
+    return this.control.load(REPLY_AT) !== WAIT_OVER;
+  }
+
+  /** Does what there is to do, and tells whether there was anything. */
+  private readonly step = (): boolean => {
+    const { reported } = this;
+    this.extras.poll();
+    const hadCalls = this.host.pollCalls();
+    if (!this.hasRequest()) return hadCalls || this.reported > reported;
+    this.dispatcher.answer();
+    return true;
+  };
+
+  /** Gives true if it ran out of work, and false if out of time. */
+  private serveOneTurn(): boolean {
+    const end = performance.now() + TURN_MILLISECONDS;
+    while (this.spinUntil(this.step, this.control.openTickets > 0)) {
+      if (performance.now() > end) return false;
+    }
+    return true;
+  }
+
+  /** `mayAssist` lets this thread run commands, which is right only while the host waits for them. */
+  private spinUntil(condition: () => boolean, mayAssist: boolean): boolean {
+    if (condition()) return true;
+    const cpu = currentCpu();
+    this.control.ints[SERVER_CPU_AT >> 2] = cpu;
+    const isBusy = this.submitted > this.reported;
+    // On the host's own core, spinning only keeps the host from going on.
+    const isInTheWay = cpu === this.control.load(HOST_CPU_AT);
+    const duration = isInTheWay ? 0 : isBusy ? BUSY_SPIN_MILLISECONDS : SPIN_MILLISECONDS;
+    const end = performance.now() + duration;
+    for (;;) {
+      const hasAssisted = mayAssist && isBusy && this.device?.assist();
+      if (condition()) return true;
+      if (!hasAssisted && performance.now() >= end) return false;
+    }
+  }
+
+  private sleepUnless(hasNews: () => boolean, wakesForDevice = true): void {
+    const device = wakesForDevice ? this.device : undefined;
+    this.control.store(SERVER_ASLEEP_AT, 1);
+    if (!hasNews()) {
+      device?.sleep(SOCKET_DESCRIPTOR);
+      receive(this.doorbell, device === undefined);
+    }
+    this.control.store(SERVER_ASLEEP_AT, 0);
+  }
+}

@@ -1,0 +1,51 @@
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import {
+  buildHost,
+  canBuildHosts,
+  inRepository,
+  run,
+  scratchFolder,
+  skipWithoutHostTools,
+  weftcl,
+} from "./support.js";
+
+const folder = scratchFolder();
+const temporary = join(folder, "tmp");
+const env = {
+  OCL_ICD_VENDORS: join(folder, "vendors"),
+  WEFTCL_CACHE_DIR: join(folder, "cache"),
+  WEFTCL_THREADS: "2",
+  TMPDIR: temporary,
+};
+
+const MESSAGES: Record<string, RegExp> = {
+  "a crashing kernel": /^weftcl: a kernel crashed \(Segmentation fault\).*\n$/,
+  "a killed server": /^weftcl: the driver's server ended \(Killed\).*\n$/,
+};
+
+skipWithoutHostTools();
+
+beforeAll(() => {
+  if (!canBuildHosts) return;
+  mkdirSync(temporary);
+  expect(weftcl(["icd", "install", "--dir", env.OCL_ICD_VENDORS]).stderr).toBe("");
+});
+
+describe.each(["calls", "faults"])("%s", (name) => {
+  const source = `test/icd/hosts/${name}.c`;
+  const rows = readFileSync(inRepository(source), "utf8").matchAll(/^ +\{"(.+)", \w+\},$/gm);
+  let host: string;
+
+  beforeAll(() => {
+    if (canBuildHosts) host = buildHost(source, folder);
+  });
+
+  test.each(Array.from(rows, (row) => row[1]))("%s", (scenario) => {
+    const { status, stderr } = run(host, [scenario], { env, cwd: folder });
+    expect(stderr).toMatch(MESSAGES[scenario] ?? /^$/);
+    expect(status).toBe(0);
+    expect(readdirSync(temporary)).toEqual([]);
+  });
+});
