@@ -67,6 +67,17 @@ describe("geometry", () => {
     expectCode(code, () => createImage(fields));
   });
 
+  test.each([
+    [cl.CL_IMAGE_FORMAT_NOT_SUPPORTED, cl.CL_RGB, cl.CL_UNORM_SHORT_565],
+    [cl.CL_IMAGE_FORMAT_NOT_SUPPORTED, cl.CL_sRGBA, cl.CL_UNORM_INT8],
+    [cl.CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, cl.CL_RGB, cl.CL_UNORM_INT8],
+    [cl.CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, cl.CL_BGRA, cl.CL_FLOAT],
+    [cl.CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, 0, cl.CL_FLOAT],
+  ])("gives %i for order %i with type %i", (code, channelOrder, channelType) => {
+    const format = { channelOrder, channelType };
+    expectCode(code, () => createImage({ width: 1, height: 1 }, { format }));
+  });
+
   test("refuses regions outside the image", () => {
     const image = createImage({ width: 2, height: 2 });
     expectCode(cl.CL_INVALID_VALUE, () => readImage(image, [1, 0, 0], [2, 1, 1], 8), /2 x 2 x 1/);

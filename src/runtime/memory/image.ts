@@ -76,7 +76,10 @@ export class ClImage extends MemObject {
       const layerPitch = pitched([box[0], 1, 1], rowPitch, slicePitch).slicePitch;
       return pitched(box, layerPitch, 0);
     }
-    return pitched(box, rowPitch, hasSlices(this.shape.kind) ? slicePitch : 0);
+    if (slicePitch !== 0 && !hasSlices(this.shape.kind)) {
+      throw invalidValue("the image has no slices, so the slice pitch must be 0");
+    }
+    return pitched(box, rowPitch, slicePitch);
   }
 
   writeDescriptor(view: DataView, start: number, device: ClDevice): void {

@@ -88,15 +88,26 @@ export function sameFormat(a: ImageFormat, b: ImageFormat): boolean {
   return a.channelOrder === b.channelOrder && a.channelType === b.channelType;
 }
 
+const packedTypes = [cl.CL_UNORM_SHORT_565, cl.CL_UNORM_SHORT_555, cl.CL_UNORM_INT_101010];
+
+/** For a format that is not supported: whether the specification has it at all. */
+function isValidFormat({ channelOrder: order, channelType: type }: ImageFormat): boolean {
+  const isPackedOrder = order === cl.CL_RGB || order === cl.CL_RGBx;
+  if (isPackedOrder || packedTypes.includes(type))
+    return isPackedOrder && packedTypes.includes(type);
+  if (type === cl.CL_UNORM_INT_101010_2) return order === cl.CL_RGBA;
+  // An order that is supported at all is supported with every other type that it can have.
+  const isOtherOrder = order >= cl.CL_R && order <= cl.CL_ABGR && !(order in channelComponents);
+  return isOtherOrder && type in channelTypes;
+}
+
 export function checkFormat(format: ImageFormat | null): ImageFormat {
   if (!format) throw new ClError(cl.CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the format is null");
   const supported = supportedImageFormats().find((candidate) => sameFormat(candidate, format));
   if (supported) return supported;
   const { channelOrder, channelType } = format;
   const name = `channel order ${hex(channelOrder)} with channel type ${hex(channelType)}`;
-  const isKnownOrder = channelOrder >= cl.CL_R && channelOrder <= cl.CL_ABGR;
-  const isKnownType = channelType >= cl.CL_SNORM_INT8 && channelType <= cl.CL_UNORM_INT_101010_2;
-  if (isKnownOrder && isKnownType) {
+  if (isValidFormat(format)) {
     throw new ClError(cl.CL_IMAGE_FORMAT_NOT_SUPPORTED, `the device has no images of ${name}`);
   }
   throw new ClError(cl.CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, `${name} is not an image format`);

@@ -95,7 +95,7 @@ export function copy({ device }: Queue, type: number, source: Area, target: Area
 
 export function copyRectangle(queue: Queue, source: Area, target: Area): Order {
   const [a, b] = [source.place, target.place];
-  if (source.mem === target.mem && a.rowPitch !== b.rowPitch && a.slicePitch !== b.slicePitch) {
+  if (source.mem === target.mem && (a.rowPitch !== b.rowPitch || a.slicePitch !== b.slicePitch)) {
     throw invalidValue("a copy within one buffer needs the same pitches on both sides");
   }
   return copy(queue, cl.CL_COMMAND_COPY_BUFFER_RECT, source, target);
