@@ -2,7 +2,10 @@ import { expect, test } from "vitest";
 import { builtinTables, findBuiltin } from "../../src/compiler/builtins/index.js";
 import { hasLibraryDefinition } from "../../src/compiler/builtins/library.js";
 import type { Overload } from "../../src/compiler/builtins/overload.js";
-import { buildModule } from "../support/interpret.js";
+import { compile } from "../../src/compiler/compile.js";
+import { verifyModule } from "../../src/compiler/ir/verify.js";
+import { parseBuildOptions } from "../../src/compiler/options.js";
+import { renderDiagnostics } from "../../src/compiler/render-diagnostics.js";
 import { allTypes, isFloat } from "./support.js";
 
 const roundings = ["", "_rte", "_rtz", "_rtp", "_rtn"];
@@ -30,6 +33,22 @@ function sample(overloads: Overload[]) {
   );
 }
 
+function compileUnit(text: string) {
+  const { module, diagnostics } = compile(
+    { name: "test.cl", text },
+    parseBuildOptions("-cl-std=CL3.0 -Werror", "compile"),
+    {
+      readInclude: () => undefined,
+      extensions: ["cl_khr_fp64", "cl_khr_3d_image_writes"],
+      features: ["__opencl_c_fp64", "__opencl_c_images", "__opencl_c_3d_image_writes"],
+      hasFma: true,
+    },
+  );
+  if (!module) throw new Error(renderDiagnostics(diagnostics));
+  verifyModule(module);
+  return module;
+}
+
 test.each([false, true])("every overload has a definition (relaxed: %s)", (fastRelaxedMath) => {
   const missing = names.flatMap((name) =>
     (findBuiltin(name, { fastRelaxedMath }) ?? [{ symbol: name }])
@@ -46,9 +65,11 @@ test.each(names)("%s compiles, and a call with an overload's types finds it", (n
     const head = `${result} call${index}(${params.map((type, at) => `${type} a${at}`)})`;
     return `${head} { ${result === "void" ? "" : "return"} ${call}; }`;
   });
-  const module = buildModule(callers.join("\n"), { options: "-cl-std=CL3.0 -Werror" });
+  const module = compileUnit(callers.join("\n"));
   const defined = module.funcs.filter((fn) => fn.blocks.length > 0).map((fn) => fn.name);
-  expect(defined).toEqual(expect.arrayContaining(overloads.map(({ symbol }) => symbol)));
+  expect(defined).toEqual(
+    expect.arrayContaining(overloads.map(({ symbol }) => `${symbol}.builtin`)),
+  );
 });
 
 test.each(["convert_float_sat", "convert_int5", "vload1", "vload_half_rte", "toString"])(
