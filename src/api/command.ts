@@ -16,8 +16,7 @@ export class Command {
   private readonly steps: Handle[] = [];
   private readonly cleanUps: (() => void)[] = [];
   private waitList: Handle[] = [];
-  /** The step that is profiled and that a signal stops. Without one, it is the last. */
-  private main: Handle = 0;
+  private markedMain?: Handle;
   private signal?: AbortSignal;
   /** What the host's own part of the command threw. The driver knows only that it failed. */
   hostFailure?: { error: unknown };
@@ -29,6 +28,11 @@ export class Command {
   /** The driver's event for the end of all steps so far. */
   get lastStep(): Handle {
     return this.steps[this.steps.length - 1];
+  }
+
+  /** The step that is profiled and that a signal stops. */
+  get main(): Handle {
+    return this.markedMain ?? this.lastStep;
   }
 
   applyOptions({ after = [], signal }: CommandOptions): void {
@@ -66,7 +70,7 @@ export class Command {
 
   mainStep(enqueue: Enqueue): void {
     this.step(enqueue);
-    this.main = this.lastStep;
+    this.markedMain = this.lastStep;
   }
 
   idleStep(): void {
@@ -82,8 +86,7 @@ export class Command {
 
   /** Settles `event` when the steps have ended. */
   async report<Result>(event: ClEvent<Result>, result: Result): Promise<void> {
-    const { driver, signal } = this;
-    const main = this.main || this.lastStep;
+    const { driver, main, signal } = this;
     if (signal) this.atEnd(onAbort(signal, () => driver.extras?.cancel(main)));
     try {
       await driver.waitForEventsAsync([this.lastStep]);

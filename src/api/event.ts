@@ -24,6 +24,7 @@ export class ClEvent<Result = void> implements Promise<Result> {
   readonly [Symbol.toStringTag]: string = "event";
   readonly #driver: Driver;
   readonly #promise: Promise<Result>;
+  readonly #main: Handle;
   #resolve!: (result: unknown) => void;
   #reject!: (error: unknown) => void;
   #handle: Handle;
@@ -31,8 +32,12 @@ export class ClEvent<Result = void> implements Promise<Result> {
   #failure?: { error: unknown };
   #isObserved = false;
 
-  /** @internal */
-  constructor(driver: Driver, handle: Handle) {
+  /**
+   * `handle` marks the end. `main` is the command's chief step, where others follow that.
+   * @internal
+   */
+  constructor(driver: Driver, handle: Handle, main = handle) {
+    this.#main = main;
     this.#driver = driver;
     this.#handle = handle;
     this.#promise = new Promise((resolve, reject) => {
@@ -43,8 +48,11 @@ export class ClEvent<Result = void> implements Promise<Result> {
 
   get status(): "queued" | "submitted" | "running" | "complete" | "failed" {
     if (this.#handle === 0) return this.#failure ? "failed" : "complete";
-    const answer = this.#driver.getEventInfo(this.#handle, cl.CL_EVENT_COMMAND_EXECUTION_STATUS);
-    return STATUSES[readInt(answer)] ?? "failed";
+    const statusOf = (step: Handle): number =>
+      readInt(this.#driver.getEventInfo(step, cl.CL_EVENT_COMMAND_EXECUTION_STATUS));
+    const main = statusOf(this.#main);
+    const status = main === cl.CL_COMPLETE ? Math.min(statusOf(this.#handle), cl.CL_RUNNING) : main;
+    return STATUSES[status] ?? "failed";
   }
 
   /** Waits for the command and gives its times. Its queue must have `profiling` on. */

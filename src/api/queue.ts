@@ -133,7 +133,7 @@ export class Queue extends ContextResource {
       checkOptions(options, known);
       command.applyOptions(options);
       const result = enqueue(command);
-      event = new ClEvent(this.driver, command.lastStep);
+      event = new ClEvent(this.driver, command.lastStep, command.main);
       ended = command.report(event, result);
     } catch (error) {
       event = new ClEvent(this.driver, 0);

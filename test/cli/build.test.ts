@@ -63,5 +63,5 @@ test.each(["devices", "run two.cl --global 1", "build two.cl --options=-DN=1 --e
 );
 
 test.each(["", "devices ", "build ", "run "])("%s--help has examples", (command) => {
-  expect(weftcl(`${command}--help`).stdout).toContain(`Examples:\n  weftcl ${command}`);
+  expect(weftcl(`${command}--help`).stdout).toContain(`Examples:\n  weftcl ${command.trim()}`);
 });
