@@ -73,7 +73,10 @@ export function bestCandidates(candidates: Iterable<Candidate>, args: Expr[]): C
     if (costs.every((cost) => cost === ranks.exact)) return [candidate];
     if (!costs.includes(ranks.impossible)) viable.push({ candidate, costs });
   }
-  return viable
-    .filter((one) => !viable.some((other) => isNoWorse(other, one) && !isNoWorse(one, other)))
+  // A pointer of the wrong type is a last resort, however well the other arguments fit.
+  const sound = viable.filter(({ costs }) => !costs.includes(ranks.incompatiblePointer));
+  const rivals = sound.length > 0 ? sound : viable;
+  return rivals
+    .filter((one) => !rivals.some((other) => isNoWorse(other, one) && !isNoWorse(one, other)))
     .map((one) => one.candidate);
 }

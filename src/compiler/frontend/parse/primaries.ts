@@ -76,7 +76,7 @@ function unboundName(p: Parser, name: Token): Expr {
   const { c } = p;
   const { text } = name;
   const enumerator = builtinEnumerators.get(text);
-  if (enumerator !== undefined) return integerConstant(scalars.uint, enumerator, name);
+  if (enumerator !== undefined) return integerConstant(scalars.int, enumerator, name);
   if (text === "__func__" || text === "__FUNCTION__") {
     return stringLiteral(name, terminated(new TextEncoder().encode(c.fn?.name ?? "")));
   }
