@@ -1,16 +1,13 @@
 /** The passes that every target shares, in their order. */
 import type { Func, Kernel } from "./ir/ir.js";
 import { canonicalizeLoops } from "./passes/canonicalize-loops.js";
-import { fold } from "./passes/fold.js";
 import { hoistInvariants } from "./passes/hoist-invariants.js";
 import { inlineCalls } from "./passes/inline.js";
 import { makeReducible } from "./passes/make-reducible.js";
 import { numberValues } from "./passes/number-values.js";
 import { UNROLL_BUDGET } from "./passes/plan-unrolling.js";
-import { promoteVariables } from "./passes/promote.js";
-import { removeDeadCode } from "./passes/remove-dead-code.js";
 import { resolveMad } from "./passes/resolve-mad.js";
-import { type SimplifySettings, simplify } from "./passes/simplify.js";
+import { foldAndPromote, runnerFor, type SimplifySettings, simplify } from "./passes/simplify.js";
 import { simplifyControlFlow } from "./passes/simplify-control-flow.js";
 import { unrollLoops } from "./passes/unroll.js";
 
@@ -23,16 +20,14 @@ export interface OptimizeSettings extends SimplifySettings {
 /** Each round unrolls one level of every nest of loops. */
 const MAX_UNROLL_ROUNDS = 6;
 
-/** Each round frees the variables whose addresses those of the round before held. */
-const MAX_PROMOTE_ROUNDS = 4;
-
 /**
  * Gives a new function: the kernel's entry with every call inlined, optimized, and in the form
  * that `canonicalizeLoops` describes. It shares only globals with the kernel, which is unchanged.
  * Throws `CompileLimitError` for a kernel past the limits.
  */
 export function optimizeKernel(kernel: Kernel, settings: OptimizeSettings): Func {
-  const fn = inlineCalls(kernel.entry, (callee) => tidyCallee(callee, settings));
+  const entry = { ...kernel.entry, name: kernel.signature.name };
+  const fn = inlineCalls(entry, (callee) => tidyCallee(callee, settings));
   const run = runnerFor(fn, settings);
   settings.afterPass?.("inline", fn);
   buildSsa(fn, settings);
@@ -61,25 +56,10 @@ function buildSsa(fn: Func, settings: OptimizeSettings): void {
   run("resolve-mad", () => resolveMad(fn, settings.hasFma));
   // Before promotion there are few phis for a dispatcher to take over.
   run("make-reducible", makeReducible);
-  for (let round = 0; round < MAX_PROMOTE_ROUNDS; round++) {
-    const promoted = run("promote", promoteVariables);
-    if (!promoted && round > 0) break;
-    run("fold", () => fold(fn, settings.flushSubnormals));
-    run("remove-dead-code", removeDeadCode);
-  }
+  foldAndPromote(fn, settings);
 }
 
 function tidyCallee(fn: Func, settings: OptimizeSettings): void {
   buildSsa(fn, settings);
   runnerFor(fn, settings)("simplify-control-flow", simplifyControlFlow);
-}
-
-type Runner = <Result>(name: string, pass: (fn: Func) => Result) => Result;
-
-function runnerFor(fn: Func, { afterPass }: OptimizeSettings): Runner {
-  return (name, pass) => {
-    const result = pass(fn);
-    afterPass?.(name, fn);
-    return result;
-  };
 }

@@ -4,6 +4,7 @@ import {
   type Block,
   type Func,
   type Inst,
+  isPure,
   isTerminator,
   type Phi,
   type PureInst,
@@ -43,12 +44,15 @@ export function addJumpBlock(fn: Func, target: Block, position?: SourcePosition)
 }
 
 /** Appends a copy of `inst` to `block`. The copy shares no array with the original. */
-export function appendCopy<T extends Inst>(inst: T, block: Block, args: Value[]): T {
-  const copy: Inst = { ...inst, args, block };
+export function appendCopy(inst: Inst, block: Block, args: Value[]): Inst {
+  // Most instructions are pure, and a literal is several times faster than a spread.
+  const copy: Inst = isPure(inst) ? newPure(inst.op, inst.type, args, inst, inst.nsw) : { ...inst };
+  copy.args = args;
+  copy.block = block;
   if (copy.op === "phi") copy.from = [...copy.from];
   else if (isTerminator(copy)) copy.targets = [...copy.targets];
   block.insts.push(copy);
-  return copy as T;
+  return copy;
 }
 
 export function insertBeforeTerminator(inst: Inst, block: Block): void {

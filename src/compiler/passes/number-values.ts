@@ -180,11 +180,13 @@ class Numbering {
       return `phi ${this.numberOf(inst.block)} ${inputs}`;
     }
     if (!isPure(inst)) return undefined;
-    const names = inst.args.map((arg) => this.nameOf(arg));
-    if (commutativeOps.has(inst.op) && names[0] > names[1]) {
-      [names[0], names[1]] = [names[1], names[0]];
-    }
-    return `${inst.op} ${inst.type} ${names}`;
+    const { op, type, args } = inst;
+    const first = this.nameOf(args[0]);
+    if (args.length === 1) return `${op} ${type} ${first}`;
+    const second = this.nameOf(args[1]);
+    const swaps = first > second && commutativeOps.has(op);
+    const key = swaps ? `${op} ${second} ${first}` : `${op} ${first} ${second}`;
+    return args.length === 2 ? key : `${key} ${this.nameOf(args[2])}`;
   }
 
   private nameOf(value: Value): string {

@@ -1,5 +1,5 @@
 /**
- * Runs the passes that only make code smaller, in turn, until none finds more to do.
+ * Runs the passes that only make code smaller, each again only if another gave it cause.
  *
  * Needs:  `mad` resolved, reducible control flow.
  * Leaves: no unreachable blocks. Loops need `canonicalizeLoops` again.
@@ -17,20 +17,38 @@ export interface SimplifySettings {
 }
 
 /** Real kernels settle in two or three rounds. The bound keeps contrived ones linear. */
-const MAX_ROUNDS = 8;
+const MAX_ROUNDS = 6;
 
-export function simplify(fn: Func, { flushSubnormals, afterPass }: SimplifySettings): void {
+type Runner = <Result>(name: string, pass: (fn: Func) => Result) => Result;
+
+/** Runs passes on `fn`, and reports each to `afterPass`. */
+export function runnerFor(fn: Func, { afterPass }: SimplifySettings): Runner {
+  return (name, pass) => {
+    const result = pass(fn);
+    afterPass?.(name, fn);
+    return result;
+  };
+}
+
+/** Folding makes offsets constant for promotion, which in turn gives pointers and indices to fold. */
+export function foldAndPromote(fn: Func, settings: SimplifySettings): void {
+  const run = runnerFor(fn, settings);
+  for (let round = 0; ; round++) {
+    run("fold", () => fold(fn, settings.flushSubnormals));
+    run("remove-dead-code", removeDeadCode);
+    if (round === MAX_ROUNDS || !run("promote", promoteVariables)) return;
+  }
+}
+
+export function simplify(fn: Func, settings: SimplifySettings): void {
+  const run = runnerFor(fn, settings);
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const run = (name: string, changed: boolean): boolean => {
-      afterPass?.(name, fn);
-      return changed;
-    };
-    run("fold", fold(fn, flushSubnormals));
-    const promoted = run("promote", promoteVariables(fn));
-    if (promoted) run("fold", fold(fn, flushSubnormals));
-    const numbered = run("number-values", numberValues(fn));
-    run("remove-dead-code", removeDeadCode(fn));
-    const reshaped = run("simplify-control-flow", simplifyControlFlow(fn));
-    if (!promoted && !numbered && !reshaped) return;
+    foldAndPromote(fn, settings);
+    const reshaped = run("simplify-control-flow", simplifyControlFlow);
+    const numbered = run("number-values", numberValues);
+    if (!reshaped && !numbered) return;
+    const folded = run("fold", () => fold(fn, settings.flushSubnormals));
+    run("remove-dead-code", removeDeadCode);
+    if (!run("simplify-control-flow", simplifyControlFlow) && !folded) return;
   }
 }

@@ -24,7 +24,17 @@ function trunc({ type, args: [a] }: PureInst, rewriter: Rewriter): Value | undef
   const part = packedPart(a, type);
   if (part) return part;
   const isPromoted = (type === "i8" || type === "i16") && canNarrow(a, type, 0);
-  return isPromoted ? narrow(a, type, rewriter) : undefined;
+  return isPromoted ? narrow(a, type, rewriter) : narrowStep(a, type, rewriter);
+}
+
+/** `i += get_global_size(0)` extends `i` only to cut the sum down again. */
+function narrowStep(sum: Value, type: Type, { make }: Rewriter): Value | undefined {
+  if (sum.op !== "add" && sum.op !== "sub") return undefined;
+  const [a, b] = sum.args;
+  const isWidened = isExtension(a) && a.args[0].type === type;
+  // A sum on the right could lead to a recursion as deep as the source's expression.
+  if (!isWidened || b.op === "add" || b.op === "sub") return undefined;
+  return make(sum.op, type, [a.args[0], make("trunc", type, [b])]);
 }
 
 /** The value that was packed into a word, by shifts and `or`, where its low bits now are. */
