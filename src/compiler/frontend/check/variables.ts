@@ -119,13 +119,18 @@ function linkVariable(c: Checker, variable: Variable, hasInitializer: boolean): 
   return earlier;
 }
 
+/** As x86-64 compilers do. Kernels rely on it when they read an array as vectors. */
+function arrayAlignment({ kind, size }: CType): number {
+  return kind === "array" && size >= 16 ? 16 : 1;
+}
+
 /** A variable that is in no scope yet, as a compound literal's never is. */
 export function checkedVariable(c: Checker, declaration: VariableDeclaration): Variable {
   const { name, span, aligned } = declaration;
   const space = spaceOf(c, declaration);
   const type = checkedType(c, declaration, space);
   const variable = newVariable(name, span, { ...declaration.declared, type, space });
-  variable.align = Math.max(variable.align, aligned ?? 1);
+  variable.align = Math.max(variable.align, aligned ?? 1, arrayAlignment(type));
   return variable;
 }
 
@@ -154,6 +159,7 @@ function completeArray(c: Checker, variable: Variable, initializer: Initializer)
     type = withinSizeLimit(c, name, span, arrayOf(declared.type.element, length));
   }
   variable.declared = { ...declared, type };
+  variable.align = Math.max(variable.align, arrayAlignment(type));
 }
 
 function defineConstant(c: Checker, variable: Variable, initializer: Initializer): void {
