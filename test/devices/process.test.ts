@@ -50,6 +50,16 @@ test.each([
   expect(output(scenario)).toBe(expected);
 });
 
+test("no thread reads the pool's memory after Node has freed it", () => {
+  // glibc then unmaps that memory when it is freed, which makes a late read fatal.
+  const env = { MALLOC_MMAP_THRESHOLD_: "32768", WEFTCL_THREADS: "16" };
+  for (let i = 0; i < 3; i++) expect(output("endAfterLaunch", env)).toBe("ending");
+});
+
+test("an uncaught error ends the process under a kernel that never would", () => {
+  expect(play("throwWhileRunning").status).toBe(1);
+});
+
 test.runIf(process.platform === "linux")("an idle device's threads do not run", async () => {
   const threads = () => fs.readdirSync("/proc/self/task");
   const { load, run } = openTestDevice({ WEFTCL_THREADS: "3" });

@@ -26,6 +26,20 @@ const scenarios: Record<string, () => unknown> = {
     device.createStream().submit(launch(load("gate"), 1, memory), () => say("reported"));
     setTimeout(() => Atomics.store(values, 1, 1n), 50).unref();
   },
+  /** The threads are still about when Node frees its heap. */
+  endAfterLaunch() {
+    const empty = load("empty");
+    say("ending");
+    process.on("exit", () => {
+      for (let i = 0; i < 50; i++) run(launch(empty, 100_000));
+    });
+  },
+  async throwWhileRunning() {
+    const { memory, values } = words(2);
+    device.createStream().submit(launch(load("gate"), 9, memory), () => {});
+    await until(() => values[0] > 0);
+    throw new Error("uncaught");
+  },
   exitAtOnce() {
     say("exiting");
     process.exit();

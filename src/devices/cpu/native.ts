@@ -79,7 +79,10 @@ export function functionAt(address: Address, parameterCount: number): NativeFunc
   return koffi.decode(address, koffi.proto("int64_t", parameters));
 }
 
-/** Has Node call a native function when this Worker ends, however it ends. Last in, first run. */
+/**
+ * Has Node call a native function before it frees this thread's heap, last registered first. On the
+ * main thread `process.exit` and an uncaught error free nothing, and call nothing.
+ */
 export function callAtTeardown(nativeFunction: Address, argument: Address): void {
   libc().napi_add_env_cleanup_hook(koffi.node.env, nativeFunction, argument);
 }

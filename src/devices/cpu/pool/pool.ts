@@ -1,5 +1,4 @@
 /** JavaScript's side of the thread pool: it starts the threads and hands records to them. */
-import { isMainThread } from "node:worker_threads";
 import { DeviceError } from "../../device.js";
 import {
   type Address,
@@ -73,8 +72,8 @@ export class Pool {
     memory.set(poolLayout.caller + workerLayout.pool, memory.address);
     this.assignQueue(CALLER_QUEUE, { first: 0, end: 1 });
     startedPools.push(this);
-    // A Worker's heap is freed when it ends. The process just exits, whatever its threads do.
-    if (!isMainThread) callAtTeardown(routines.shutDown, memory.address);
+    // Node frees the heap, and with it the pool's memory, when a Worker or the event loop ends.
+    callAtTeardown(routines.shutDown, memory.address);
     for (let unit = 0; unit < unitCount; unit++) this.startWorker(unit);
   }
 
