@@ -3,9 +3,39 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build, type OutputFile } from "esbuild";
+import { type BuildOptions, build, type OutputFile } from "esbuild";
 
 export const REPOSITORY = fileURLToPath(new URL("..", import.meta.url));
+
+function commonOptions(buildId: string): BuildOptions & { write: false } {
+  return {
+    absWorkingDir: REPOSITORY,
+    bundle: true,
+    platform: "node",
+    target: "node20",
+    packages: "external",
+    // Less text parses sooner. Names stay, for the sake of stack traces and profiles.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    define: { WEFTCL_BUILD_ID: JSON.stringify(buildId) },
+    write: false,
+  };
+}
+
+/** Writes one CommonJS script, the form that V8 can keep as bytecode. Its first line names the build. */
+export async function bundleScript(entryPoint: string, path: string): Promise<void> {
+  const buildId = hashSources();
+  const { outputFiles } = await build({
+    ...commonOptions(buildId),
+    entryPoints: [entryPoint],
+    outfile: path,
+    format: "cjs",
+    banner: { js: `// ${buildId}\n"use strict";` },
+    logOverride: { "empty-import-meta": "silent" }, // Only code run from source reads it.
+  });
+  outputFiles.forEach(replace);
+}
 
 /**
  * Writes `NAME.js` for each entry point, beside the chunks that they share or load on demand.
@@ -13,22 +43,12 @@ export const REPOSITORY = fileURLToPath(new URL("..", import.meta.url));
  */
 export async function bundle(entryPoints: Record<string, string>, folder: string): Promise<void> {
   const { outputFiles } = await build({
-    absWorkingDir: REPOSITORY,
+    ...commonOptions(hashSources()),
     entryPoints,
     outdir: folder,
-    bundle: true,
     splitting: true,
     format: "esm",
-    platform: "node",
-    target: "node20",
-    packages: "external",
     chunkNames: "chunk-[hash]",
-    // Less text parses sooner. Names stay, for the sake of stack traces and profiles.
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 200,
-    define: { WEFTCL_BUILD_ID: JSON.stringify(hashSources()) },
-    write: false,
   });
 
   // Chunks are named by their contents and go first, so an entry point never lacks one.

@@ -1,8 +1,8 @@
 /**
  * Builds the shim for this copy of the package and this Node, and registers it with the ICD loader.
- * A vendor folder gets two files, the library and the `.icd` file that names it, each put in place whole.
+ * A vendor folder gets the library, the server's bytecode and the `.icd` file, each put in place whole.
  */
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import {
   chmodSync,
@@ -22,6 +22,7 @@ import { generateEntryPoints, generateHeader } from "./generate-shim.js";
 
 const ICD_FILE = "weftcl.icd";
 const LIBRARY_FILE = "libweftcl-icd.so";
+const BYTECODE_FILE = "weftcl-server.bin";
 
 /** `nodelete`, since the shim's threads go on running after a loader has closed it. */
 const C_FLAGS = [
@@ -36,20 +37,21 @@ const C_FLAGS = [
 
 const besideThisFile = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
 
-function shimSources(): Map<string, string> {
+function shimSources(bytecodePath: string): Map<string, string> {
   const folder = besideThisFile("shim");
   const sources = new Map(
     readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "utf8")]),
   );
-  sources.set("generated.h", generateHeader([process.execPath, besideThisFile("icd-server.js")]));
+  const serverCommand = [process.execPath, besideThisFile("icd-server.js"), bytecodePath];
+  sources.set("generated.h", generateHeader(serverCommand));
   sources.set("entry-points.c", generateEntryPoints());
   return sources;
 }
 
-function compileShim(): Buffer {
+function compileShim(bytecodePath: string): Buffer {
   const folder = mkdtempSync(join(tmpdir(), "weftcl-shim-"));
   try {
-    const sources = shimSources();
+    const sources = shimSources(bytecodePath);
     for (const [name, text] of sources) writeFileSync(join(folder, name), text);
     const units = [...sources.keys()].filter((name) => name.endsWith(".c"));
     const cc = spawnSync("cc", [...C_FLAGS, "-o", LIBRARY_FILE, ...units], {
@@ -66,6 +68,13 @@ function compileShim(): Buffer {
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+function compileServer(): Buffer {
+  // V8 refuses bytecode made under other flags, and the shim too keeps them from the server.
+  const env = { ...process.env, NODE_OPTIONS: "" };
+  const args = [besideThisFile("icd-server.js"), "--compile"];
+  return execFileSync(process.execPath, args, { env, maxBuffer: Number.POSITIVE_INFINITY });
 }
 
 /** Running programs keep the file that they loaded, and starting ones never see half of one. */
@@ -86,14 +95,15 @@ export function installDriver(vendorFolder: string): string {
   const folder = resolve(vendorFolder);
   if (folder.includes("\n")) throw new Error("an .icd file cannot name a path with a line break");
   mkdirSync(folder, { recursive: true });
-  replaceFile(join(folder, LIBRARY_FILE), compileShim());
+  replaceFile(join(folder, LIBRARY_FILE), compileShim(join(folder, BYTECODE_FILE)));
+  replaceFile(join(folder, BYTECODE_FILE), compileServer());
   replaceFile(join(folder, ICD_FILE), `${join(folder, LIBRARY_FILE)}\n`);
   return join(folder, ICD_FILE);
 }
 
 /** Gives the paths that were there to remove. */
 export function uninstallDriver(vendorFolder: string): string[] {
-  const paths = [ICD_FILE, LIBRARY_FILE]
+  const paths = [ICD_FILE, LIBRARY_FILE, BYTECODE_FILE]
     .map((name) => resolve(vendorFolder, name))
     .filter(existsSync);
   for (const path of paths) rmSync(path);
@@ -102,8 +112,10 @@ export function uninstallDriver(vendorFolder: string): string[] {
 
 /** A vendor folder under `parent` that holds only this driver, built if it is not there yet. */
 export function privateVendorFolder(parent: string): string {
-  const identity = JSON.stringify([process.arch, C_FLAGS, ...shimSources()]);
-  const folder = join(parent, createHash("sha256").update(identity).digest("hex").slice(0, 16));
+  const identity = createHash("sha256")
+    .update(JSON.stringify([process.arch, process.version, C_FLAGS, ...shimSources(parent)]))
+    .update(readFileSync(besideThisFile("icd-server-code.cjs")));
+  const folder = join(parent, identity.digest("hex").slice(0, 16));
   const library = join(folder, LIBRARY_FILE);
   const icdFile = join(folder, ICD_FILE);
   const isBuilt =

@@ -29,6 +29,8 @@ export interface EventCallback {
 export class Host {
   readonly transfers: Lane;
   readonly output: Lane;
+  /** When this changes, the runtime needs a turn of the event loop to hear of a native kernel's end. */
+  settledPromises = 0;
   private readonly callbacks: Lane;
   private readonly nativeKernels: Lane;
   private readonly freeCallbackEntries: number[] = [];
@@ -48,7 +50,9 @@ export class Host {
   }
 
   pollCalls(): boolean {
-    return this.callbacks.poll() || this.nativeKernels.poll();
+    if (!this.nativeKernels.poll()) return this.callbacks.poll();
+    this.settledPromises++;
+    return true;
   }
 
   call(pointer: bigint, ...args: Word[]): void {

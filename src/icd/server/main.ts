@@ -1,4 +1,4 @@
-/** The process behind the installable driver. Only the shim starts it: see `shim/launch.c`. */
+/** The process behind the installable driver. Only the shim starts it, by way of `start.ts`. */
 import { closeSync, writeSync } from "node:fs";
 import { CONTROL_BYTES, MEMORY_DESCRIPTOR, SOCKET_DESCRIPTOR } from "../protocol.js";
 import { Heap } from "./heap.js";
@@ -22,4 +22,4 @@ function acceptHost(): Server {
 dieWithHost();
 const server = acceptHost();
 closeSync(MEMORY_DESCRIPTOR);
-await server.run();
+server.run();

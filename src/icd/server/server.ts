@@ -29,7 +29,11 @@ const SPIN_MILLISECONDS = 0.1;
 /** While commands run, the core is better spent on them. */
 const BUSY_SPIN_MILLISECONDS = 0.02;
 /** Promises and finalizers need the event loop, even under a host that never pauses. */
-const TURN_MILLISECONDS = 5;
+const TURN_MILLISECONDS = 10;
+
+// What ends a sleep, besides the host: a command or a time limit, a command, or nothing.
+const NO_LIMIT = -1;
+const HOST_ONLY = "host only";
 
 export class Server implements Relay {
   readonly transfers: Lane;
@@ -76,13 +80,11 @@ export class Server implements Relay {
   }
 
   async run(): Promise<never> {
-    const hasNews = (): boolean =>
-      this.hasRequest() || this.transfers.hasNews() || this.host.hasFinishedCalls();
     for (;;) {
-      const isIdle = this.serveOneTurn();
+      const hadWork = this.serveOneTurn();
       const { reported } = this;
       await nextTurn();
-      if (isIdle && this.reported === reported) this.sleepUnless(hasNews);
+      if (!hadWork && this.reported === reported) this.sleepUnless(this.hasNews, NO_LIMIT);
     }
   }
 
@@ -92,14 +94,15 @@ export class Server implements Relay {
       this.transfers.poll();
       return condition();
     };
-    while (!this.spinUntil(poll, true)) this.sleepUnless(() => this.transfers.hasNews());
+    const hasNews = (): boolean => this.transfers.hasNews();
+    while (!this.spinUntil(poll, true)) this.sleepUnless(hasNews, NO_LIMIT);
   }
 
   /** The one wait for the host: the text must be out before any thread can see its kernel end. */
   private print(text: Uint8Array): void {
     const { output } = this.host;
     this.host.print(text);
-    while (!output.poll()) this.sleepUnless(() => output.hasNews(), false);
+    while (!output.poll()) this.sleepUnless(() => output.hasNews(), HOST_ONLY);
   }
 
   private hasRequest(): boolean {
@@ -116,13 +119,20 @@ export class Server implements Relay {
     return true;
   };
 
-  /** Gives true if it ran out of work, and false if out of time. */
+  private readonly hasNews = (): boolean =>
+    this.hasRequest() || this.transfers.hasNews() || this.host.hasFinishedCalls();
+
+  /** Serves until the event loop is due, and tells whether there was any work. */
   private serveOneTurn(): boolean {
     const end = performance.now() + TURN_MILLISECONDS;
-    while (this.spinUntil(this.step, this.control.openTickets > 0)) {
-      if (performance.now() > end) return false;
+    const { settledPromises } = this.host;
+    let hadWork = false;
+    while (performance.now() < end && this.host.settledPromises === settledPromises) {
+      if (this.spinUntil(this.step, this.control.openTickets > 0)) hadWork = true;
+      else if (hadWork) this.sleepUnless(this.hasNews, TURN_MILLISECONDS);
+      else break;
     }
-    return true;
+    return hadWork;
   }
 
   /** `mayAssist` lets this thread run commands, which is right only while the host waits for them. */
@@ -142,13 +152,17 @@ export class Server implements Relay {
     }
   }
 
-  private sleepUnless(hasNews: () => boolean, wakesForDevice = true): void {
-    const device = wakesForDevice ? this.device : undefined;
+  private sleepUnless(hasNews: () => boolean, limit: number | typeof HOST_ONLY): void {
     this.control.store(SERVER_ASLEEP_AT, 1);
-    if (!hasNews()) {
-      device?.sleep(SOCKET_DESCRIPTOR);
-      receive(this.doorbell, device === undefined);
+    if (hasNews()) {
+      this.control.store(SERVER_ASLEEP_AT, 0);
+    } else if (limit === HOST_ONLY || !this.device) {
+      receive(this.doorbell, true);
+      this.control.store(SERVER_ASLEEP_AT, 0);
+    } else {
+      this.device.sleep(SOCKET_DESCRIPTOR, limit);
+      this.control.store(SERVER_ASLEEP_AT, 0);
+      receive(this.doorbell, false);
     }
-    this.control.store(SERVER_ASLEEP_AT, 0);
   }
 }

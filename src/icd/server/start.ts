@@ -1,0 +1,37 @@
+/**
+ * What the shim runs: `icd-server.js BYTECODE_FILE`. It starts `main.ts`, bundled as one script, from
+ * the bytecode that the installation made. Parsing the text would take as long as starting Node.
+ * Bytecode of another build or another Node is ignored. `icd-server.js --compile` prints fresh bytecode.
+ */
+import { createRequire } from "node:module";
+
+// Importing a built-in module evaluates all its lazy exports, which `require` does not.
+const require = createRequire(import.meta.url);
+const { existsSync, readFileSync }: typeof import("node:fs") = require("node:fs");
+const { Script }: typeof import("node:vm") = require("node:vm");
+
+const filename = require.resolve("./icd-server-code.cjs");
+const code = readFileSync(filename, "utf8");
+const source = `(function (require) {${code}\n})`;
+/** The first line names the build. V8 itself tells sources apart only by their length. */
+const stamp = Buffer.from(code.slice(0, code.indexOf("\n")));
+
+function compileEveryFunction(): Buffer {
+  const { setFlagsFromString }: typeof import("node:v8") = require("node:v8");
+  setFlagsFromString("--no-lazy");
+  const script = new Script(source, { filename });
+  // Bytecode is accepted only under the flags that were in force when it was saved.
+  setFlagsFromString("--lazy");
+  return Buffer.concat([stamp, script.createCachedData()]);
+}
+
+function readBytecode(path: string): Buffer | undefined {
+  if (!existsSync(path)) return undefined;
+  const file = readFileSync(path);
+  return stamp.equals(file.subarray(0, stamp.length)) ? file.subarray(stamp.length) : undefined;
+}
+
+const [argument] = process.argv.slice(2);
+if (argument === "--compile") process.stdout.write(compileEveryFunction());
+else
+  new Script(source, { filename, cachedData: readBytecode(argument) }).runInThisContext()(require);
