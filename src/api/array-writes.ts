@@ -22,14 +22,18 @@ export function overlap(first: Uint8Array, second: Uint8Array): boolean {
 }
 
 export class ArrayWrites {
-  private readonly pending = new WeakMap<ArrayBufferLike, Set<ArrayWrite>>();
+  /** Of several writes to the same place only the latest is kept, so long chains stay linear. */
+  private readonly pending = new WeakMap<ArrayBufferLike, Map<string, ArrayWrite>>();
 
   /** Records that the command's last step writes these bytes. */
   add(command: Command, bytes: Uint8Array): void {
-    const writes = this.pending.get(bytes.buffer) ?? new Set();
+    const writes = this.pending.get(bytes.buffer) ?? new Map();
+    const place = `${bytes.byteOffset}+${bytes.length}`;
     const write = { bytes, queue: command.queue, step: command.lastStep };
-    this.pending.set(bytes.buffer, writes.add(write));
-    command.atEnd(() => writes.delete(write));
+    this.pending.set(bytes.buffer, writes.set(place, write));
+    command.atEnd(() => {
+      if (writes.get(place) === write) writes.delete(place);
+    });
   }
 
   /**
@@ -38,7 +42,7 @@ export class ArrayWrites {
    */
   orderAfter(command: Command, bytes: Uint8Array): boolean {
     let found = false;
-    for (const write of this.pending.get(bytes.buffer) ?? []) {
+    for (const write of this.pending.get(bytes.buffer)?.values() ?? []) {
       if (!overlap(write.bytes, bytes)) continue;
       found = true;
       if (write.queue !== command.queue || write.queue.outOfOrder) command.waitForStep(write.step);
