@@ -30,11 +30,14 @@ export const optimized: Runner = async ({ module }, range, args) => {
   interpret(optimizeModule(module), KERNEL_NAME, range, Object.values(args));
 };
 
-export function onDevice(context: Context): Runner {
+/** A kernel that is compiled ahead, for no range, runs as its general variant. */
+export function onDevice(context: Context, { general = false } = {}): Runner {
   return async ({ source }, range, args) => {
     const program = await context.build(source);
     try {
-      await program.kernel(KERNEL_NAME).run(args as Arguments, range);
+      const kernel = program.kernel(KERNEL_NAME);
+      if (general) await kernel.compile();
+      await kernel.run(args as Arguments, range);
     } finally {
       program.release();
     }

@@ -86,6 +86,12 @@ export function withoutNan(type: string, text: string) {
   return isFloating(type) ? `definite_${type}(${text})` : text;
 }
 
+/** A statement that folds a scalar into the work-item's result. */
+export function addToHash(type: string, text: string) {
+  const bits = isFloating(type) ? `as_ulong((double)${withoutNan(type, text)})` : text;
+  return `hash = hash * 31 + 1 + ${bits};`;
+}
+
 function intOperation(scope: Scope, type: string): string {
   const { random } = scope;
   const operand = () => expression(scope, type);

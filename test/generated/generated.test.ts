@@ -15,7 +15,7 @@ describe.each(seeds)("the kernel of seed %i", (seed) => {
 
   test.each([
     ["once optimized", optimized],
-    ["on the native device", onDevice(context)],
+    ["on the native device", onDevice(context, { general: seed % 3 === 0 })],
   ])("gives the interpreter's results %s", async (_, runner) => {
     reference ??= runReference(kernel);
     expect(await findDifference(kernel, reference, runner)).toBeUndefined();

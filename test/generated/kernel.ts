@@ -157,7 +157,7 @@ function kernelBody(scope: Scope, range: Required<Launch>, usesGroups: boolean):
   const groupSize = product(range.local);
   scope.kernel = { groupSize, usesGroups };
   scope.converged = true;
-  scope.mayUseBarriers = usesGroups && random.chance(0.7);
+  scope.mayUseBarriers = usesGroups && random.chance(0.8);
   scope.places.push(
     { type: "int", text: "n", uniform: true },
     { type: "uint", text: "minus_five", uniform: true },
@@ -165,7 +165,7 @@ function kernelBody(scope: Scope, range: Required<Launch>, usesGroups: boolean):
     ...inputPlaces(),
     ...outputPlaces().filter(() => random.chance(0.4)),
   );
-  const body = identities(scope, range, usesGroups);
+  const body = [...identities(scope, range, usesGroups), statement("ulong hash = 0;")];
   if (scope.mayUseBarriers) {
     body.push(localMemory(groupSize));
     scope.places.push(...localPlaces(groupSize));
@@ -180,17 +180,12 @@ function kernelBody(scope: Scope, range: Required<Launch>, usesGroups: boolean):
   // Work-items may return one by one only once no barrier can follow.
   for (const isLast of [false, true]) {
     if (isLast) scope.mayUseBarriers = false;
-    const text = `hashes[item] = ${expression(scope, "ulong")}; return;`;
+    const text = `hashes[item] = hash + ${expression(scope, "ulong")}; return;`;
     scope.jumps = random.chance(0.4) ? [{ text, mayDiverge: !scope.mayUseBarriers }] : [];
     scope.budget.statements = isLast ? random.between(0, 5) : random.between(3, 12);
-    body.push(statement("{", block(scope, isLast ? 2 : random.between(2, 5)), "}"));
+    body.push(statement("{", block(scope, isLast ? 2 : random.between(3, 6)), "}"));
   }
-  return [
-    ...body,
-    statement("ulong hash = 0;"),
-    ...digest(scope),
-    statement("hashes[item] = hash;"),
-  ];
+  return [...body, ...digest(scope), statement("hashes[item] = hash;")];
 }
 
 const arrayTypes = {

@@ -18,11 +18,17 @@ const command = new Command()
     "optimized",
     "weftcl",
   ])
+  .option("--general", "run WeftCL's general variant instead of the one for the launch")
   .option("--shrink", "cut each failing kernel down, and print it")
   .option("--print", "print each kernel before it runs, for one that crashes or hangs")
   .parse();
 const [first, last = first] = command.processedArgs as number[];
-const options = command.opts<{ on: string[]; shrink?: boolean; print?: boolean }>();
+const options = command.opts<{
+  on: string[];
+  general?: boolean;
+  shrink?: boolean;
+  print?: boolean;
+}>();
 
 function describe(kernel: GeneratedKernel) {
   const scalars = Object.entries(kernel.makeArguments()).filter(
@@ -62,7 +68,7 @@ const runners = new Map<string, Runner>();
 for (const platform of options.on) {
   runners.set(
     platform,
-    platform === "optimized" ? optimized : onDevice(await createContext({ platform })),
+    platform === "optimized" ? optimized : onDevice(await createContext({ platform }), options),
   );
 }
 

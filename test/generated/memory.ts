@@ -3,7 +3,7 @@
  * slots of each output. Local memory is written only between two barriers. Each counter takes one
  * commutative atomic operation, whose result is not used.
  */
-import { condition, expression, index, withoutNan } from "./expressions.js";
+import { addToHash, condition, expression, index, withoutNan } from "./expressions.js";
 import type { Random } from "./random.js";
 import { type Place, type Scope, type Statement, statement } from "./scope.js";
 
@@ -25,6 +25,8 @@ function inputElement(scope: Scope, type: string) {
   if (scope.uniformOnly) return at(index(scope, INPUT_LENGTH));
   const small = () => index(scope, 8);
   const stride = random.between(2, 4);
+  // `minus_five` is unsigned, so the sum wraps for all but the first five work-items.
+  const wrapped = "(uint)item + minus_five";
   const narrow = type === "uchar" ? "(ushort)(item + 65530)" : "(uchar)(item * 3)";
   return random.choose(
     () => at("item"),
@@ -38,8 +40,7 @@ function inputElement(scope: Scope, type: string) {
     () => at(`clamp((int)item + ${random.between(-3, 3)}, 0, n)`),
     () => at(random.pick(["(uchar)(item + 250)", narrow])),
     () => `(${buffer} + 128)[(char)(item + 120)]`,
-    // `minus_five` is unsigned, so the sum wraps from the fifth work-item on.
-    () => `((uint)item + minus_five < 900 ? ${at("(uint)item + minus_five")} : ${at("0")})`,
+    () => `((${type})(${wrapped} < 900 ? ${at(wrapped)} : ${at("0")}))`,
     () => at(index(scope, INPUT_LENGTH)),
   );
 }
@@ -132,6 +133,7 @@ export function exchange(scope: Scope): Statement {
     `{ ${type} value = ${expression(scope, type)}; int slot = ${slot};`,
     `  bool writes = ${random.chance(0.5) ? "true" : condition(scope)};`,
     `  ${BARRIER} if (writes) ${write} ${BARRIER} }`,
+    [statement(addToHash(type, `${name}[${permutedId(scope, size)}]`))],
   );
 }
 
@@ -141,5 +143,6 @@ export function treeReduction({ random, kernel }: Scope): Statement {
   return statement(
     `${BARRIER} for (uint s = ${first}; s > 0; s >>= 1) {`,
     `  if (lid < s) tile[lid] += tile[lid + s]; ${BARRIER} }`,
+    [statement(addToHash("uint", "tile[0]"))],
   );
 }

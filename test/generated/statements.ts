@@ -2,7 +2,7 @@
  * Statements that end, and that do not race. A construct is either converged, with uniform
  * conditions and perhaps barriers inside, or diverged, with any conditions and jumps.
  */
-import { condition, expression, withoutNan } from "./expressions.js";
+import { addToHash, condition, expression } from "./expressions.js";
 import { atomicUpdate, exchange, outputStore, treeReduction } from "./memory.js";
 import {
   divergedScope,
@@ -30,16 +30,17 @@ export function block(outer: Scope, count = outer.random.between(1, 3)): Stateme
 function anyStatement(scope: Scope): Statement {
   const { random, kernel } = scope;
   const makers = [assignment, assignment, assignment, declaration];
-  if (kernel) makers.push(outputStore, random.pick([outputStore, atomicUpdate]));
+  if (kernel)
+    makers.push(observation, observation, outputStore, random.pick([outputStore, atomicUpdate]));
   if (scope.helpers.length > 0) makers.push(call);
   if (scope.jumps.length > 0) makers.push(jump, jump);
   if (scope.budget.statements-- > 0) {
     makers.push(ifElse, ifElse, ifElse, random.pick([switchCases, skipAhead]));
     if (scope.repeats * 2 <= MAX_REPEATS)
       makers.push(loop, loop, random.pick([loop, twoEntryLoop]));
-    if (scope.converged && scope.mayUseBarriers) {
-      makers.push(exchange, exchange, exchange, random.pick([exchange, treeReduction]));
-    }
+  }
+  if (scope.converged && scope.mayUseBarriers && random.chance(0.3)) {
+    return random.chance(0.85) ? exchange(scope) : treeReduction(scope);
   }
   return random.pick(makers)(scope);
 }
@@ -88,7 +89,7 @@ function jump(scope: Scope): Statement {
 
 /** The scopes for a construct's body and for what controls it. */
 function enter(scope: Scope) {
-  const converged = scope.converged && scope.random.chance(scope.mayUseBarriers ? 0.55 : 0.3);
+  const converged = scope.converged && scope.random.chance(scope.mayUseBarriers ? 0.65 : 0.3);
   const control = converged || scope.random.chance(0.3) ? uniformScope(scope) : scope;
   return { body: converged ? scope : divergedScope(scope), control };
 }
@@ -172,18 +173,24 @@ function twoEntryLoop(scope: Scope): Statement {
   );
 }
 
-/** Folds each variable into `hash`, so that none is dead. */
+/** Makes the result depend on whether this point was reached, and on a value here. */
+function observation(scope: Scope): Statement {
+  const place = scope.random.pick(scope.places);
+  return scope.random.pick(observe(place, { ...scope, depth: 1 }));
+}
+
+/** Observes each variable, so that none is dead. */
 export function digest(scope: Scope): Statement[] {
   return scope.places
     .filter((place) => place.writable)
-    .flatMap((place) => {
-      const element = elementOf(place.type);
-      const text = textOf(place, { ...scope, depth: 0 });
-      const length = lengthOf(place.type);
-      return Array.from({ length }, (_, i) => {
-        const value = withoutNan(element, length > 1 ? `${text}.s${i}` : text);
-        const bits = isFloating(element) ? `as_ulong((double)${value})` : value;
-        return statement(`hash = hash * 31 + ${bits};`);
-      });
-    });
+    .flatMap((place) => observe(place, { ...scope, depth: 0 }));
+}
+
+/** One statement for each component, which folds it into `hash`. */
+function observe(place: Place, scope: Scope): Statement[] {
+  const [element, length] = [elementOf(place.type), lengthOf(place.type)];
+  const text = textOf(place, scope);
+  return Array.from({ length }, (_, i) =>
+    statement(addToHash(element, length > 1 ? `${text}.s${i}` : text)),
+  );
 }
