@@ -18,7 +18,13 @@ import { HOST_QUEUE_FLAGS } from "./queue/queue.js";
 
 type Row = InfoTable<ClDevice>[number];
 
-const IEEE_754 = cl.CL_FP_DENORM | cl.CL_FP_INF_NAN | cl.CL_FP_ROUND_TO_NEAREST | cl.CL_FP_FMA;
+const IEEE_754 =
+  cl.CL_FP_DENORM |
+  cl.CL_FP_INF_NAN |
+  cl.CL_FP_ROUND_TO_NEAREST |
+  cl.CL_FP_ROUND_TO_ZERO |
+  cl.CL_FP_ROUND_TO_INF |
+  cl.CL_FP_FMA;
 
 const yes: Row = () => bool(true);
 const no: Row = () => bool(false);

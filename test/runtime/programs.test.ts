@@ -78,6 +78,15 @@ describe("building", () => {
     expect(answerOf(built(load(binaryOf(program))))).toBe(8);
   });
 
+  test("for a device serves its sub-devices", () => {
+    const parts = driver.createSubDevices(device, [cl.CL_DEVICE_PARTITION_EQUALLY, 2, 0]);
+    const shared = driver.createContext(null, [...parts, device]);
+    const program = driver.createProgramWithSource(shared, [utf8("kernel void k() {}")]);
+    driver.buildProgram(program, [device], null);
+    const status = driver.getProgramBuildInfo(program, parts[1], cl.CL_PROGRAM_BUILD_STATUS);
+    expect(asInt(status)).toBe(cl.CL_BUILD_SUCCESS);
+  });
+
   test("for one device of two leaves the other without code", () => {
     const parts = driver.createSubDevices(device, [cl.CL_DEVICE_PARTITION_EQUALLY, 2, 0]);
     const shared = driver.createContext(null, parts);

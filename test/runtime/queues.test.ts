@@ -42,6 +42,17 @@ describe("order", () => {
     expect(bench.read(buffer)).toEqual([3]);
   });
 
+  test("the order can be changed, once the queue is empty", () => {
+    const [queue, buffer, first] = [bench.newQueue(), bench.buffer(1), gate()];
+    expect(driver.setCommandQueueProperty(queue, OUT_OF_ORDER, true)).toBe(0);
+    bench.poke(queue, buffer, 1, [first]);
+    bench.wait(bench.poke(queue, buffer, 2));
+    const restore = () => driver.setCommandQueueProperty(queue, OUT_OF_ORDER, false);
+    expectCode(cl.CL_INVALID_OPERATION, restore);
+    open(first);
+    expect(restore()).toBe(OUT_OF_ORDER);
+  });
+
   test("independent kernels of an out-of-order queue run at once", () => {
     const flag = bench.buffer(Int32Array.of(0));
     const queue = bench.newQueue(OUT_OF_ORDER);

@@ -53,7 +53,8 @@ export class ClKernel extends ContextObject {
   codeOn(device: ClDevice): KernelCode {
     if (this.lastCode?.device === device) return this.lastCode;
     const { name } = this.signature;
-    const executable = this.program.executableFor(device);
+    const { program } = this;
+    const executable = device.findIn(program.devices) && program.buildFor(device).executable;
     if (!executable) {
       throw new ClError(
         cl.CL_INVALID_PROGRAM_EXECUTABLE,

@@ -62,20 +62,20 @@ export class Program extends ContextObject {
     return own;
   }
 
+  /** A sub-device that the program was not built for has its parent's build. */
   buildFor(device: ClDevice): Build {
-    return this.builds.get(this.ownDevice(device)) as Build;
+    const own = this.ownDevice(device);
+    const build = this.builds.get(own) as Build;
+    const parent = own.partition?.parent.findIn(this.devices);
+    const isUntouched = build.status === cl.CL_BUILD_NONE && !build.binary;
+    return parent && isUntouched ? this.buildFor(parent) : build;
   }
 
+  /** The device is one of the program's own. */
   setBuild(device: ClDevice, build: Build): void {
     build.executable?.hold();
-    this.buildFor(device).executable?.drop();
-    this.builds.set(this.ownDevice(device), build);
-  }
-
-  /** A sub-device that the program was not built for uses its parent's executable. */
-  executableFor(device: ClDevice): Executable | undefined {
-    const parent = device.partition?.parent;
-    return this.builds.get(device)?.executable ?? (parent && this.executableFor(parent));
+    this.builds.get(device)?.executable?.drop();
+    this.builds.set(device, build);
   }
 
   /** There is at least one. */

@@ -34,7 +34,7 @@ export class Queue extends ContextObject {
   constructor(
     context: Context,
     readonly device: ClDevice,
-    readonly ordering: Ordering,
+    public ordering: Ordering,
     public flags: number,
     readonly properties: readonly number[],
   ) {
@@ -95,17 +95,29 @@ export class Queue extends ContextObject {
     checkFlags(flags, HOST_QUEUE_FLAGS, "queue properties");
     const old = this.flags;
     const changed = (enable ? old | flags : old & ~flags) >>> 0;
-    if ((changed ^ old) & cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
-      throw new ClError(cl.CL_INVALID_OPERATION, "a queue's order is fixed; create another queue");
-    }
+    if ((changed ^ old) & cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) this.reorder(changed);
     this.flags = changed;
     return old;
+  }
+
+  private reorder(flags: number): void {
+    if (!this.scheduler.blockUntil(() => this.ordering.frontier().length === 0)) {
+      throw new ClError(cl.CL_INVALID_OPERATION, "the order cannot change while commands wait");
+    }
+    const old = this.ordering;
+    this.ordering = orderingFor(this.device, flags);
+    old.release();
   }
 
   protected dispose(): void {
     this.ordering.release();
     this.device.drop();
   }
+}
+
+function orderingFor(device: ClDevice, flags: number): Ordering {
+  const isOutOfOrder = flags & cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+  return isOutOfOrder ? new OutOfOrder(device) : new InOrder(device);
 }
 
 /** A command that only takes its place in the order of things. */
@@ -121,9 +133,7 @@ export function createQueue(
 ): Queue {
   context.checkHasDevice(device);
   checkFlags(flags, HOST_QUEUE_FLAGS, "queue properties");
-  const isOutOfOrder = flags & cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-  const ordering = isOutOfOrder ? new OutOfOrder(device) : new InOrder(device);
-  return new Queue(context, device, ordering, flags, [...(properties ?? [])]);
+  return new Queue(context, device, orderingFor(device, flags), flags, [...(properties ?? [])]);
 }
 
 export function createQueueWithProperties(
