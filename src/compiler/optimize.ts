@@ -15,6 +15,8 @@ export interface OptimizeSettings extends SimplifySettings {
   hasFma: boolean;
   /** Replaces work-item queries and loads of arguments by what is known of the launch. */
   specialize?: (fn: Func) => void;
+  /** The instructions that unrolling may add, where that is less than it would by itself. */
+  unrollBudget?: number;
 }
 
 /** Each round unrolls one level of every nest of loops. */
@@ -36,7 +38,7 @@ export function optimizeKernel(kernel: Kernel, settings: OptimizeSettings): Func
   simplify(fn, settings);
 
   let loops = run("canonicalize-loops", canonicalizeLoops);
-  const budget = { left: UNROLL_BUDGET };
+  const budget = { left: settings.unrollBudget ?? UNROLL_BUDGET };
   for (let round = 0; round < MAX_UNROLL_ROUNDS; round++) {
     if (!run("unroll", () => unrollLoops(fn, loops, budget))) break;
     simplify(fn, settings);

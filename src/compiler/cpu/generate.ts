@@ -28,6 +28,9 @@ const MINIMAL_PASSES = "function(mem2reg)";
 /** In machine instructions. Beyond it LLVM's optimizing code generator takes many seconds. */
 const MAX_OPTIMIZED_SIZE = 200_000;
 
+/** Enough for the loops over a vector's components or a small array. */
+const QUICK_UNROLL_BUDGET = 100;
+
 export function generateKernel(
   module: Module,
   kernel: Kernel,
@@ -39,6 +42,7 @@ export function generateKernel(
     hasFma: target.hasFma,
     flushSubnormals,
     specialize: (inlined) => specialize(inlined, variant),
+    unrollBudget: variant.effort === "quick" ? QUICK_UNROLL_BUDGET : undefined,
   });
   const programOffsets = layoutProgramData(module).offsets;
   const { code, scratch, remarks } = vectorize(fn, { variant, target, programOffsets });

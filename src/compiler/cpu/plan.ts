@@ -14,6 +14,8 @@ export interface Variant {
   zeroOffset: boolean;
   /** Known 4-byte words of the argument block, as offset and value. */
   argumentWords: [number, number][];
+  /** A `quick` variant leaves out what multiplies code, so that the first result comes sooner. */
+  effort: "quick" | "full";
 }
 
 export const MAX_LANES = 64;
@@ -25,6 +27,7 @@ export const generalVariant: Variant = {
   extentMultiple: 1,
   zeroOffset: false,
   argumentWords: [],
+  effort: "full",
 };
 
 /** Enough tiles for each thread that uneven work evens out. */
@@ -36,11 +39,6 @@ const MAX_TILE_ROWS = 16;
 const MAX_CHOSEN_GROUP = 256;
 /** The fewest lanes worth a variant of their own. */
 const MIN_LANES = 8;
-
-export function variantKey(variant: Variant): string {
-  const { localSize, laneDimension, maxLanes, extentMultiple, zeroOffset, argumentWords } = variant;
-  return `${localSize}/${laneDimension}/${maxLanes}/${extentMultiple}/${zeroOffset}/${argumentWords}`;
-}
 
 function ceilPowerOfTwo(value: number): number {
   return 2 ** Math.ceil(Math.log2(value));
@@ -138,6 +136,7 @@ export function planLaunch(
     extentMultiple: assumptions.extentMultiple,
     zeroOffset: globalOffset.every((offset) => offset === 0),
     argumentWords,
+    effort: "full",
   };
   return { variant, tiling: { tileSize, tileCount } };
 }

@@ -21,6 +21,8 @@ export interface WidthChoice {
 /** How many times more often a loop's body is taken to run than the code around it. */
 const LOOP_WEIGHT = 16;
 const MAX_WEIGHED_DEPTH = 4;
+/** For each lane, in scalar instructions. By `spmv`, which is twice as fast in scalar code. */
+const GATHER_COST = 3;
 /** The size in machine vector instructions up to which a kernel is made wider than one register. */
 const WIDE_CODE_BUDGET = 3000;
 const MAX_REGISTERS_PER_VALUE = 4;
@@ -66,13 +68,15 @@ function costs(inst: Inst, divergence: Divergence): { scalar: number; lane: numb
       return { scalar: 3, lane: 4 };
     case "load":
     case "store":
-      return { scalar: 1, lane: isScattered(inst.args[0], divergence) ? 3 : share };
+      return { scalar: 1, lane: isScattered(inst.args[0], divergence) ? GATHER_COST : share };
     case "sdiv":
     case "udiv":
     case "srem":
     case "urem":
       return { scalar: 8, lane: inst.type === "i64" && isWide(inst, divergence) ? 10 : 2 };
     default:
+      // A shift of 64 bits is nearly always the scaling of an index, which an address does free.
+      if (inst.op === "shl" && inst.type === "i64") return { scalar: 0, lane: 0 };
       return { scalar: 1, lane: share };
   }
 }

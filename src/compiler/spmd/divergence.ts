@@ -61,6 +61,8 @@ export class Divergence {
   constructor(
     readonly schedule: Schedule,
     private readonly sources: ShapeSources,
+    /** Branches that all lanes are taken to leave by one edge, whatever their conditions' shapes. */
+    readonly guards: ReadonlySet<Step> = new Set(),
   ) {
     const { steps } = schedule;
     this.waiting = steps.map(() => []);
@@ -88,7 +90,8 @@ export class Divergence {
   }
 
   diverges(step: Step): boolean {
-    return step.targets.length === 2 && !isUniform(this.shapeOf(terminator(step.block).args[0]));
+    if (step.targets.length < 2 || this.guards.has(step)) return false;
+    return !isUniform(this.shapeOf(terminator(step.block).args[0]));
   }
 
   /** Whether lanes that take this edge wait at its end, because an earlier block has its turn. */

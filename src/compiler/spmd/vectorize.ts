@@ -10,6 +10,7 @@ import { cutAtBarriers } from "./cut-barriers.js";
 import { Divergence } from "./divergence.js";
 import { Environment, type LaneMapping } from "./environment.js";
 import { Frame } from "./frame.js";
+import { findGuards } from "./guards.js";
 import { removeUnusedCode } from "./lane-cleanup.js";
 import type { LaneFunction, Register } from "./lane-ir.js";
 import {
@@ -21,7 +22,7 @@ import {
 import { type Schedule, scheduleBlocks } from "./schedule.js";
 import { isUniform } from "./shape.js";
 import { acrossGroup, acrossLanes } from "./shape-sources.js";
-import { type WidenedKernel, widen } from "./widen.js";
+import { type WidenedKernel, type WidenInputs, widen } from "./widen.js";
 
 export interface VectorizeSettings {
   variant: Variant;
@@ -75,6 +76,28 @@ function decideWidth(
   return { lanes: choice.lanes, remark: { message } };
 }
 
+/** In IR instructions. A second copy of a larger kernel takes longer to compile than it saves. */
+const MAX_COPIED_SIZE = 1500;
+
+function mayWidenTwice(fn: Func, { effort }: Variant): boolean {
+  const insts = fn.blocks.flatMap((block) => block.insts);
+  const hasBarriers = insts.some(({ op }) => op === "barrier");
+  return effort === "full" && !hasBarriers && insts.length <= MAX_COPIED_SIZE;
+}
+
+/** Puts a copy without masks before the general one, where that spares masks. */
+function widenPastGuards(inputs: WidenInputs): WidenedKernel {
+  const { divergence, environment, layout } = inputs;
+  const guards = findGuards(divergence);
+  if (guards.size === 0 && !environment.mapping.hasTail) return widen(inputs);
+  const sources = acrossLanes(environment.mapping, layout);
+  return widen({
+    ...inputs,
+    divergence: new Divergence(divergence.schedule, sources, guards),
+    fallback: widen({ ...inputs, remarks: [] }).entry,
+  });
+}
+
 /** What barriers need to know of the work-group as a whole. */
 function studyGroup(
   schedule: Schedule,
@@ -104,7 +127,8 @@ export function vectorize(fn: Func, settings: VectorizeSettings): VectorizedKern
   interleavePrivateArrays(fn, arrays, lanes);
   const layout = layOutPrivateArrays(arrays, lanes);
   const divergence = new Divergence(schedule, acrossLanes(mapping, layout));
-  const widened = widen(divergence, environment, layout, remarks);
+  const inputs = { divergence, environment, layout, remarks };
+  const widened = mayWidenTwice(fn, settings.variant) ? widenPastGuards(inputs) : widen(inputs);
 
   // Unused code goes first, so that none of it is kept across a barrier.
   const blocks = removeUnusedCode(widened.entry);

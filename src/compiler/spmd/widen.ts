@@ -24,7 +24,14 @@ import { type AccessGroup, groupAccesses } from "./access-groups.js";
 import type { Divergence } from "./divergence.js";
 import type { Environment } from "./environment.js";
 import { LaneBuilder } from "./lane-builder.js";
-import { type LaneBlock, literal, type Operand, type Register, register } from "./lane-ir.js";
+import {
+  isLiteral,
+  type LaneBlock,
+  literal,
+  type Operand,
+  type Register,
+  register,
+} from "./lane-ir.js";
 import { findMaskSources, type MaskSource } from "./masks.js";
 import type { PrivateLayout, PrivateSlot } from "./private-memory.js";
 import type { Step } from "./schedule.js";
@@ -37,6 +44,15 @@ export interface WidenedKernel {
   entry: LaneBlock;
   /** The register in which each phi's value arrives. */
   phiRegisters: Map<Phi, Register>;
+}
+
+export interface WidenInputs {
+  divergence: Divergence;
+  environment: Environment;
+  layout: PrivateLayout;
+  remarks: Remark[];
+  /** Where a vector goes if it is not full, or a guard divides it. The code then has all lanes on. */
+  fallback?: LaneBlock;
 }
 
 /** A block of the schedule in lane code. */
@@ -59,15 +75,13 @@ class Widener {
   private readonly phiRegisters = new Map<Phi, Register>();
   private readonly incoming = new Map<Phi, Map<Block, Value>>();
   private readonly usedAtomics = new Set<Value>();
-  private readonly startMask: Operand;
+  private readonly divergence: Divergence;
+  private startMask: Operand;
 
-  constructor(
-    private readonly divergence: Divergence,
-    private readonly environment: Environment,
-    private readonly layout: PrivateLayout,
-    remarks: Remark[],
-  ) {
+  constructor(private readonly inputs: WidenInputs) {
     const { builder } = this;
+    const { divergence, environment, remarks } = inputs;
+    this.divergence = divergence;
     this.values = new WideValues(builder, divergence, (global) =>
       environment.addressOf(builder, global),
     );
@@ -79,6 +93,10 @@ class Widener {
 
   run(): WidenedKernel {
     const entry = this.builder.block;
+    if (this.inputs.fallback && !isLiteral(this.startMask, 1)) {
+      this.fallBackUnless(this.builder.reduce("all", this.startMask));
+      this.startMask = literal("i1", 1, true);
+    }
     this.builder.jump(this.stations[0].body);
     for (const step of this.divergence.schedule.steps) {
       this.widenTest(step);
@@ -86,6 +104,12 @@ class Widener {
       this.widenExit(step);
     }
     return { entry, phiRegisters: this.phiRegisters };
+  }
+
+  private fallBackUnless(condition: Operand): void {
+    const next = this.builder.newBlock();
+    this.builder.branch(condition, next, this.inputs.fallback as LaneBlock);
+    this.builder.block = next;
   }
 
   private prepare(step: Step): Station {
@@ -140,13 +164,14 @@ class Widener {
   }
 
   private widenOther(inst: Inst, mask: Operand, group: AccessGroup | undefined): void {
-    const { builder, values, environment } = this;
+    const { builder, values } = this;
+    const { environment, layout } = this.inputs;
     switch (inst.op) {
       case "phi":
         values.define(inst, builder.copy(this.phiRegisters.get(inst) as Register));
         break;
       case "alloca": {
-        const { offset, laneStride } = this.layout.slots.get(inst) as PrivateSlot;
+        const { offset, laneStride } = layout.slots.get(inst) as PrivateSlot;
         const first = builder.ptradd(environment.frame, offset);
         values.define(inst, values.isWide(inst) ? builder.ramp(first, laneStride) : first);
         break;
@@ -197,7 +222,15 @@ class Widener {
       return;
     }
     const edges = [builder.newBlock(), builder.newBlock()];
-    builder.branch(condition, edges[0], edges[1]);
+    if (condition.wide) {
+      const notAll = builder.newBlock();
+      builder.branch(builder.reduce("all", condition), edges[0], notAll);
+      builder.block = notAll;
+      this.fallBackUnless(builder.not(builder.reduce("any", condition)));
+      builder.jump(edges[1]);
+    } else {
+      builder.branch(condition, edges[0], edges[1]);
+    }
     step.targets.forEach((target, index) => {
       builder.block = edges[index];
       this.takeEdge(step, target);
@@ -238,11 +271,6 @@ class Widener {
   }
 }
 
-export function widen(
-  divergence: Divergence,
-  environment: Environment,
-  layout: PrivateLayout,
-  remarks: Remark[],
-): WidenedKernel {
-  return new Widener(divergence, environment, layout, remarks).run();
+export function widen(inputs: WidenInputs): WidenedKernel {
+  return new Widener(inputs).run();
 }

@@ -87,6 +87,7 @@ export class LaunchJob implements Job {
   conclude(record: PoolRecord, outcome: Outcome): void {
     if (!outcome.error) {
       this.code.lastNanoseconds = record.nanoseconds();
+      this.code.totalNanoseconds += this.code.lastNanoseconds;
       this.code.lastWorkItems = this.workItems;
     }
     if (this.printfBuffer === 0) return;

@@ -9,6 +9,7 @@ import type { DeviceKernel, DeviceProgram } from "../device.js";
 import { digest } from "./cache.js";
 import { TRAILING_BYTES } from "./memory.js";
 import { type Address, allocateAligned, libc, viewAt } from "./native.js";
+import { TieredCode } from "./tiered-code.js";
 import { type KernelSource, VariantCode, type Workshop } from "./variant-code.js";
 
 export type GenerateKernel = (
@@ -67,10 +68,21 @@ export class CpuProgram implements DeviceProgram {
   }
 
   makeCode(kernel: Kernel, variant: Variant): VariantCode {
-    const name = JSON.stringify([this.identityDigest, kernel.signature.name, variant]);
-    return new VariantCode(this.workshop, name, (target) =>
+    return new VariantCode(this.workshop, this.cacheName(kernel, variant), (target) =>
       this.generateKernel(this.module, kernel, variant, target),
     );
+  }
+
+  isCached(kernel: Kernel, variant: Variant): boolean {
+    try {
+      return this.workshop.toolchain().readCached(this.cacheName(kernel, variant)) !== undefined;
+    } catch {
+      return false; // Making the code meets the same fault, and reports it on the launch.
+    }
+  }
+
+  private cacheName(kernel: Kernel, variant: Variant): string {
+    return JSON.stringify([this.identityDigest, kernel.signature.name, variant]);
   }
 
   /** The program's data from this address on, if it is within. */
@@ -92,7 +104,7 @@ export class CpuKernel implements DeviceKernel {
   readonly localVariableBytes: number;
   readonly privateBytes: number;
   readonly facts: KernelFacts;
-  private readonly variants: { variant: Variant; code: VariantCode }[] = [];
+  private readonly variants: TieredCode[] = [];
   private general: VariantCode | undefined = undefined;
   private hasLaunched = false;
 
@@ -110,7 +122,7 @@ export class CpuKernel implements DeviceKernel {
     if (!range || this.facts.formatWords.length > 0) return this.generalCode().whenMade();
     const args = new Uint8Array(this.definition.signature.argumentBytes);
     const { variant } = planLaunch(this.facts, range, args, this.program.workshop.units.end);
-    return this.specializedCode(variant).whenMade();
+    return (this.tiersFor(variant)?.full() ?? this.generalCode()).whenMade();
   }
 
   /**
@@ -120,22 +132,23 @@ export class CpuKernel implements DeviceKernel {
   codeFor(variant: Variant): VariantCode {
     const isFirstLaunch = !this.hasLaunched;
     this.hasLaunched = true;
-    if (!this.general?.loaded) return this.specializedCode(variant);
-    const code = isFirstLaunch ? this.knownCode(variant) : this.specializedCode(variant);
-    return code?.loaded ? code : this.general;
+    const standIn = this.general?.loaded && this.general;
+    const tiers = standIn && isFirstLaunch ? this.knownTiers(variant) : this.tiersFor(variant);
+    const code = tiers?.best() ?? this.generalCode();
+    return code.loaded || !standIn ? code : standIn;
   }
 
-  private specializedCode(variant: Variant): VariantCode {
-    const known = this.knownCode(variant);
-    if (known) return known;
-    if (this.variants.length >= MAX_VARIANTS) return this.generalCode();
-    const code = this.program.makeCode(this.definition, variant);
-    this.variants.push({ variant: structuredClone(variant), code });
-    return code;
+  /** Gives nothing once the kernel has all the variants that it may. */
+  private tiersFor(variant: Variant): TieredCode | undefined {
+    const known = this.knownTiers(variant);
+    if (known || this.variants.length >= MAX_VARIANTS) return known;
+    const tiers = new TieredCode(this.program, this.definition, structuredClone(variant));
+    this.variants.push(tiers);
+    return tiers;
   }
 
-  private knownCode(variant: Variant): VariantCode | undefined {
-    return this.variants.find((known) => isSameData(known.variant, variant))?.code;
+  private knownTiers(variant: Variant): TieredCode | undefined {
+    return this.variants.find((known) => isSameData(known.variant, variant));
   }
 
   private generalCode(): VariantCode {
@@ -145,6 +158,6 @@ export class CpuKernel implements DeviceKernel {
 
   release(): void {
     this.general?.release();
-    for (const { code } of this.variants) code.release();
+    for (const tiers of this.variants) tiers.release();
   }
 }

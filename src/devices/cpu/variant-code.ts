@@ -66,6 +66,10 @@ export class VariantCode {
   /** Of its latest launch, by which the next one is foreseen. */
   lastNanoseconds = Infinity;
   lastWorkItems = 1;
+  /** Of all its launches, and of making it. */
+  totalNanoseconds = 0;
+  makingNanoseconds = 0;
+  private readonly madeFrom = performance.now();
   private isReleased = false;
   private readonly waiters: (() => void)[] = [];
 
@@ -109,6 +113,7 @@ export class VariantCode {
   private load(scratch: ScratchLayout, object: Uint8Array): void {
     const { symbols, unload } = this.workshop.toolchain().loadKernel(object);
     this.loaded = { entry: symbols[KERNEL_SYMBOL], scratch, unload };
+    this.makingNanoseconds = 1e6 * (performance.now() - this.madeFrom);
   }
 
   async whenMade(): Promise<void> {

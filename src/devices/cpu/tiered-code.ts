@@ -1,0 +1,43 @@
+/** A variant's code: made quickly at first, and with full effort once it has run long enough. */
+import type { Variant } from "../../compiler/cpu/plan.js";
+import type { Kernel } from "../../compiler/ir/ir.js";
+import type { CpuProgram } from "./program.js";
+import type { VariantCode } from "./variant-code.js";
+
+/** Code from the cache took no time to make, but its successor will. */
+const MIN_RUN_NANOSECONDS = 10e6;
+/** Of the time that the quick code took to make, most of which was the compiler warming up. */
+const RUN_SHARE = 0.5;
+
+export class TieredCode {
+  private quickCode: VariantCode | undefined = undefined;
+  private fullCode: VariantCode | undefined = undefined;
+
+  constructor(
+    private readonly program: CpuProgram,
+    private readonly kernel: Kernel,
+    readonly variant: Variant,
+  ) {}
+
+  full(): VariantCode {
+    this.fullCode ??= this.program.makeCode(this.kernel, this.variant);
+    return this.fullCode;
+  }
+
+  /** Once there is quick code, no launch waits for the better. */
+  best(): VariantCode {
+    if (!this.quickCode) {
+      if (this.fullCode || this.program.isCached(this.kernel, this.variant)) return this.full();
+      this.quickCode = this.program.makeCode(this.kernel, { ...this.variant, effort: "quick" });
+    }
+    const { totalNanoseconds, makingNanoseconds } = this.quickCode;
+    if (totalNanoseconds > Math.max(MIN_RUN_NANOSECONDS, RUN_SHARE * makingNanoseconds))
+      this.full();
+    return this.fullCode?.loaded ? this.fullCode : this.quickCode;
+  }
+
+  release(): void {
+    this.quickCode?.release();
+    this.fullCode?.release();
+  }
+}
