@@ -11,7 +11,8 @@ export interface IncludeSetup {
 
 export class IncludeFinder {
   private readonly texts = new Map<string, string | undefined>();
-  private readonly readOnce = new Set<string>();
+  /** Texts by base name: a file can have many paths, and only these two are sure to agree. */
+  private readonly readOnce = new Map<string, Set<string>>();
 
   constructor(private readonly setup: IncludeSetup) {}
 
@@ -30,17 +31,17 @@ export class IncludeFinder {
 
   /** For `#pragma once`. */
   markOnce(file: SourceFile): void {
-    this.readOnce.add(identityOf(file));
+    const texts = this.readOnce.get(baseName(file)) ?? new Set();
+    this.readOnce.set(baseName(file), texts.add(file.text));
   }
 
   isMarkedOnce(file: SourceFile): boolean {
-    return this.readOnce.size > 0 && this.readOnce.has(identityOf(file));
+    return this.readOnce.get(baseName(file))?.has(file.text) ?? false;
   }
 }
 
-/** One file can have many paths, and only its last name and its text are sure to be the same. */
-function identityOf({ name, text }: SourceFile): string {
-  return `${name.slice(name.lastIndexOf("/") + 1)}/${text}`;
+function baseName({ name }: SourceFile): string {
+  return name.slice(name.lastIndexOf("/") + 1);
 }
 
 /** The name in `"name"` or `<name>`, if that is how the tokens begin. */

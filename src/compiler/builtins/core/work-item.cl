@@ -28,8 +28,12 @@ void __copy_share__V__A__A2(
     __A V *target, size_t target_stride, const __A2 V *source, size_t source_stride, size_t count)
 {
     size_t group_size = __ir_local_size(0) * __ir_local_size(1) * __ir_local_size(2);
-    for (size_t i = __get_local_linear_id(); i < count; i += group_size)
-        target[i * target_stride] = source[i * source_stride];
+    // All work-items loop equally often, so the loop does not diverge.
+    for (size_t start = 0; start < count; start += group_size) {
+        size_t i = start + __get_local_linear_id();
+        if (i < count)
+            target[i * target_stride] = source[i * source_stride];
+    }
 }
 
 // The stride is that of the side in global memory.
