@@ -19,7 +19,7 @@ export function openWeftDriver(hooks: DriverHooks = {}): Driver & { extras: Driv
 }
 
 /** The preprocessor tries one folder after another, and reports a file that none of them gives. */
-function readInclude(path: string): string | undefined {
+export function readInclude(path: string): string | undefined {
   try {
     return statSync(path).isFile() ? readFileSync(path, "utf8") : undefined;
   } catch {
