@@ -49,6 +49,7 @@ const nestings: [string, (depth: number) => string][] = [
   ["subscripts", (n) => `*out = ${"out[".repeat(n >> 1)}0${"]".repeat(n >> 1)};`],
   ["members", (n) => `struct s { struct s *p; } a; a.p${"->p".repeat(n)} = 0;`],
   ["statement expressions", (n) => `${"({".repeat(n >> 1)}one;${"});".repeat(n >> 1)}`],
+  ["tables", (n) => `${"({ int t[] = {".repeat(n >> 2)}one${"}; t[one]; })".repeat(n >> 2)};`],
   ["pointers", (n) => `int ${"*".repeat(n)}p;`],
   ["declarators", (n) => `int ${"(".repeat(n)}x${")".repeat(n)};`],
   ["initializers", (n) => `int x = ${"{".repeat(n)}1${"}".repeat(n)};`],

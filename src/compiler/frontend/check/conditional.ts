@@ -14,7 +14,15 @@ import {
 } from "../types/types.js";
 import { variablePlace } from "./access.js";
 import { type Checker, errorExpr, isError } from "./checker.js";
-import { cast, condition, convert, higherRanked, isNullPointer, rvalue } from "./conversions.js";
+import {
+  cast,
+  condition,
+  convert,
+  higherRanked,
+  isNullPointer,
+  mixesPointerAndInteger,
+  rvalue,
+} from "./conversions.js";
 import { commonType, invalidOperands } from "./operators.js";
 import { newVariable } from "./variables.js";
 
@@ -41,6 +49,10 @@ function branchType(c: Checker, span: Span, a: Expr, b: Expr): CType | undefined
   if (b.type.kind === "pointer" && isNullPointer(a)) return b.type;
   if (a.type.kind === "pointer" && b.type.kind === "pointer") {
     return mergePointers(c, span, a.type, b.type);
+  }
+  if (mixesPointerAndInteger(a.type, b.type)) {
+    c.log.warning(span, "'?:' mixes a pointer with an integer");
+    return a.type.kind === "pointer" ? a.type : b.type;
   }
   return sameType(a.type, b.type) ? a.type : undefined;
 }

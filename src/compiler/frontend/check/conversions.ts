@@ -145,7 +145,7 @@ function convertSilently(c: Checker, expr: Expr, type: CType): Expr | undefined 
   return takesNull && isNullPointer(expr) ? zeroOf(type, expr.span) : undefined;
 }
 
-function mixesPointerAndInteger(a: CType, b: CType): boolean {
+export function mixesPointerAndInteger(a: CType, b: CType): boolean {
   return (
     (a.kind === "pointer" && b.kind === "integer") || (a.kind === "integer" && b.kind === "pointer")
   );

@@ -41,6 +41,10 @@ const constantSymbols: Symbols = {
   func: refuse,
 };
 
+export function isEvaluatingConstant(e: Emitter): boolean {
+  return e.symbols === constantSymbols;
+}
+
 /** The expression's components, unless it reads a variable, calls, branches or has an effect. */
 function fold(expr: Expr): Value[] | undefined {
   if (expr.kind === "constant") return [expr.value];

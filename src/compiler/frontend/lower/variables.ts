@@ -11,7 +11,7 @@ import {
   type RecordType,
 } from "../types/types.js";
 import { clearObject, copyObject, needsLoop } from "./aggregates.js";
-import { staticData } from "./constants.js";
+import { isEvaluatingConstant, staticData } from "./constants.js";
 import type { Emitter } from "./emitter.js";
 import { lowerRecord, lowerValue } from "./expressions.js";
 import {
@@ -82,6 +82,8 @@ function sharedTable(
   if (!isFixed(variable) || !variable.indexed || type.size > MAX_SHARED_TABLE_BYTES) {
     return undefined;
   }
+  // Trying again within a try would double the work at each level of nested initializers.
+  if (isEvaluatingConstant(e)) return undefined;
   const data = staticData(type, initializer);
   if (!("bytes" in data)) return undefined;
   const base = e.symbols.global({ ...variable, declared: { type, space: "constant" }, data });
