@@ -44,10 +44,10 @@ async function run(program: string, args: string[], vendorFolder: string): Promi
 
 async function exec(program: string, args: string[]): Promise<void> {
   const { privateVendorFolder } = await import("../icd/install.js");
-  const cache = resolve(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "weftcl-icd");
   let vendorFolder: string;
   try {
-    vendorFolder = privateVendorFolder(cache);
+    const caches = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
+    vendorFolder = privateVendorFolder(resolve(caches, "weftcl-icd"));
   } catch (error) {
     // A home that cannot be written costs a build on every run, and nothing else.
     if (!(error instanceof Error && "syscall" in error)) throw error;

@@ -6,19 +6,25 @@
  * After the first handshake the socket only wakes the server, and tells each side of the other's end.
  */
 
+/** An installed shim outlives an upgrade of the package, so every change to a message raises this. */
+export const PROTOCOL_VERSION = 1;
+
 export const SOCKET_DESCRIPTOR = 3;
 export const MEMORY_DESCRIPTOR = 4;
+
+/** The heap starts at a multiple of this, in the file and in memory. */
+export const HUGE_PAGE_BYTES = 2 ** 21;
 
 /** A handle is the address of a slot in the host, which points to the dispatch table. */
 export const HANDLE_SLOTS = 2 ** 24;
 
-// Offsets in the control block. What the two sides write often lies in separate cache lines.
+// Offsets in the control block. The first cache line seldom changes, so both sides keep a copy.
 export const SERVER_ASLEEP_AT = 0;
 export const SERVER_CPU_AT = 4;
 export const HANDLE_COUNT_AT = 8;
 export const CALLBACK_COUNT_AT = 12;
+export const HOST_CPU_AT = 16;
 export const SPINNERS_AT = 64;
-export const HOST_CPU_AT = 68;
 
 /** A lane is a thread of the host that does one job at a time: a state, a job and its operands. */
 export const LANES_AT = 128;
@@ -61,8 +67,9 @@ export const CALLBACK_BYTES = 24;
 export const CALLBACK_COUNT = 2 ** 20;
 
 /**
- * One call at a time. The request is a dispatch slot, the C arguments as 8-byte words, and copies of
- * what they point to, each a length (-1 for null) and bytes padded to a word.
+ * One call at a time. The request is a serial number, written last, a dispatch slot, the C arguments
+ * as 8-byte words, and copies of what they point to, each a length (-1 for null) and bytes padded to
+ * a word. The number shares a cache line with the arguments, so one transfer brings the server both.
  *
  * The reply is a wait state, a status, a ticket (or -1), a count of actions, a result and the actions.
  */

@@ -68,7 +68,7 @@ describe("weftcl exec", () => {
 
   test("runs clinfo with one platform and no error", ({ skip }) => {
     skip(run("clinfo", ["--version"]).status !== 0, "needs clinfo");
-    const { stdout, stderr } = exec(["clinfo"], { NODE_OPTIONS: "--no-warnings" });
+    const { stdout, stderr } = exec(["clinfo"]);
     expect(stderr).toBe("");
     expect(stdout).toMatch(/Number of platforms +1\n +Platform Name +WeftCL/);
     expect(stdout).not.toMatch(/error -?\d|size mismatch/);

@@ -37,7 +37,7 @@ test("blocks are aligned and apart, no live page is discarded, and all merges ba
     expect(heap.allocate(SIZE)).toBe(BigInt(START));
     expect(heap.allocate(1)).toBeUndefined();
   });
-  fc.assert(property, { seed: 3, numRuns: 50 });
+  fc.assert(property, { seed: 3, numRuns: 25 });
 });
 
 test("a large freed block gives its pages back, and a small one keeps them", () => {

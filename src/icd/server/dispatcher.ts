@@ -44,7 +44,7 @@ interface Entry {
 
 function entryAt(slot: number): Entry {
   const name = ENTRY_NAMES.find((candidate) => API_TABLE[candidate].slot === slot);
-  if (!name) throw new Error("the driver does not match the package. Install the driver again.");
+  if (!name) throw new Error(`no entry point has slot ${slot}`);
   const row = API_TABLE[name];
   return {
     name,
@@ -63,6 +63,8 @@ export class Dispatcher implements Surroundings {
   private readonly immediateQueues = new Set<Handle>();
   private readonly logsErrors = Boolean(process.env.WEFTCL_LOG_ERRORS);
   private callThatRunsCallbacks?: Call;
+  /** The serial number of the last request. */
+  private answered = 0;
   private status = CL_SUCCESS;
   private ticket = NO_TICKET;
 
@@ -78,8 +80,13 @@ export class Dispatcher implements Surroundings {
     else this.host.call(pointer, first, second);
   }
 
+  hasRequest(): boolean {
+    return this.control.load(REQUEST_AT) !== this.answered;
+  }
+
   answer(): void {
-    const slot = this.control.readNumber(REQUEST_AT);
+    this.answered = this.control.ints[REQUEST_AT >> 2];
+    const slot = this.control.ints[(REQUEST_AT >> 2) + 1];
     this.entries[slot] ??= entryAt(slot);
     const entry = this.entries[slot];
     const call = new Call(this.control, entry.argumentCount);
@@ -105,7 +112,9 @@ export class Dispatcher implements Surroundings {
       isCommand && this.immediateQueues.size > 0 && this.immediateQueues.has(call.subject);
     const args: unknown[] = [];
     for (const decode of entry.decoders) {
-      for (const argument of decode(call, this)) args.push(argument);
+      const decoded = decode(call, this);
+      // Arrays of so many shapes come here that V8 would iterate them on its slow path.
+      for (let index = 0; index < decoded.length; index++) args.push(decoded[index]);
     }
     if (name === "finish")
       return this.defer(entry, (done) => this.extras.whenFinished(call.subject, done));
@@ -135,14 +144,13 @@ export class Dispatcher implements Surroundings {
   /** Sets the status if the wait is over at once, and a ticket if not. */
   private defer(entry: Entry, wait: (done: (error?: ClError) => void) => void): 0 {
     let ticket = NO_TICKET;
-    let isOver = false;
+    let status: number | undefined;
     wait((error) => {
-      const status = error ? this.statusOf(entry, error) : CL_SUCCESS;
-      isOver = true;
-      if (ticket === NO_TICKET) this.status = status;
-      else this.control.closeTicket(ticket, status);
+      status = error ? this.statusOf(entry, error) : CL_SUCCESS;
+      if (ticket !== NO_TICKET) this.control.closeTicket(ticket, status);
     });
-    if (!isOver) this.ticket = ticket = this.control.openTicket();
+    if (status === undefined) this.ticket = ticket = this.control.openTicket();
+    else this.status = status;
     return 0;
   }
 

@@ -1,16 +1,27 @@
 /** The process behind the installable driver. Only the shim starts it, by way of `start.ts`. */
 import { closeSync, writeSync } from "node:fs";
-import { CONTROL_BYTES, MEMORY_DESCRIPTOR, SOCKET_DESCRIPTOR } from "../protocol.js";
+import {
+  CONTROL_BYTES,
+  MEMORY_DESCRIPTOR,
+  PROTOCOL_VERSION,
+  SOCKET_DESCRIPTOR,
+} from "../protocol.js";
 import { Heap } from "./heap.js";
 import { Server } from "./server.js";
-import { dieWithHost, discardPages, mapShared, receive } from "./system.js";
+import { dieWithHost, discardPages, mapShared, receive, report } from "./system.js";
 
 /** Takes the first of the host's proposals whose address is free in this process too. */
 function acceptHost(): Server {
-  const proposal = new BigUint64Array(4);
+  const proposal = new BigUint64Array(5);
   for (;;) {
     receive(new Uint8Array(proposal.buffer), true);
-    const [heapAddress, heapBytes, handleBase, usedHandles] = Array.from(proposal, Number);
+    const [version, heapAddress, heapBytes, handleBase, usedHandles] = Array.from(proposal, Number);
+    if (version !== PROTOCOL_VERSION) {
+      report(
+        "the package has changed since the driver was installed. Run 'weftcl icd install' again.",
+      );
+      process.exit(1);
+    }
     const isFree = mapShared(CONTROL_BYTES, heapBytes, heapAddress) !== undefined;
     const server =
       isFree && new Server(new Heap(heapAddress, heapBytes, discardPages), handleBase, usedHandles);

@@ -9,12 +9,11 @@ import { openWeftDriver } from "../../driver/weft/index.js";
 import {
   HANDLE_COUNT_AT,
   HOST_CPU_AT,
-  REPLY_AT,
   SERVER_ASLEEP_AT,
   SERVER_CPU_AT,
   SOCKET_DESCRIPTOR,
-  WAIT_OVER,
 } from "../protocol.js";
+import { bufferAllocator } from "./buffer-allocator.js";
 import { Control } from "./control.js";
 import { Dispatcher } from "./dispatcher.js";
 import { HandleSlots } from "./handle-slots.js";
@@ -34,6 +33,9 @@ const TURN_MILLISECONDS = 10;
 // What ends a sleep, besides the host: a command or a time limit, a command, or nothing.
 const NO_LIMIT = -1;
 const HOST_ONLY = "host only";
+
+/** The global is a getter, which shows in the profile of a call. */
+const clock = performance;
 
 export class Server implements Relay {
   readonly transfers: Lane;
@@ -59,7 +61,7 @@ export class Server implements Relay {
       handles,
       mapsToAddresses: true,
       openDevices: () => {
-        this.device = openCpuDevice({ allocator: heap });
+        this.device = openCpuDevice({ allocator: bufferAllocator(heap) });
         return [new RelayDevice(this.device, this)];
       },
       currentFolder: () => this.dispatcher.currentFolder,
@@ -105,29 +107,25 @@ export class Server implements Relay {
     while (!output.poll()) this.sleepUnless(() => output.hasNews(), HOST_ONLY);
   }
 
-  private hasRequest(): boolean {
-    return this.control.load(REPLY_AT) !== WAIT_OVER;
-  }
-
   /** Does what there is to do, and tells whether there was anything. */
   private readonly step = (): boolean => {
     const { reported } = this;
     this.extras.poll();
     const hadCalls = this.host.pollCalls();
-    if (!this.hasRequest()) return hadCalls || this.reported > reported;
+    if (!this.dispatcher.hasRequest()) return hadCalls || this.reported > reported;
     this.dispatcher.answer();
     return true;
   };
 
   private readonly hasNews = (): boolean =>
-    this.hasRequest() || this.transfers.hasNews() || this.host.hasFinishedCalls();
+    this.dispatcher.hasRequest() || this.transfers.hasNews() || this.host.hasFinishedCalls();
 
   /** Serves until the event loop is due, and tells whether there was any work. */
   private serveOneTurn(): boolean {
-    const end = performance.now() + TURN_MILLISECONDS;
+    const end = clock.now() + TURN_MILLISECONDS;
     const { settledPromises } = this.host;
     let hadWork = false;
-    while (performance.now() < end && this.host.settledPromises === settledPromises) {
+    while (clock.now() < end && this.host.settledPromises === settledPromises) {
       if (this.spinUntil(this.step, this.control.openTickets > 0)) hadWork = true;
       else if (hadWork) this.sleepUnless(this.hasNews, TURN_MILLISECONDS);
       else break;
@@ -139,16 +137,16 @@ export class Server implements Relay {
   private spinUntil(condition: () => boolean, mayAssist: boolean): boolean {
     if (condition()) return true;
     const cpu = currentCpu();
-    this.control.ints[SERVER_CPU_AT >> 2] = cpu;
+    if (cpu !== this.control.load(SERVER_CPU_AT)) this.control.store(SERVER_CPU_AT, cpu);
     const isBusy = this.submitted > this.reported;
     // On the host's own core, spinning only keeps the host from going on.
     const isInTheWay = cpu === this.control.load(HOST_CPU_AT);
     const duration = isInTheWay ? 0 : isBusy ? BUSY_SPIN_MILLISECONDS : SPIN_MILLISECONDS;
-    const end = performance.now() + duration;
+    const end = clock.now() + duration;
     for (;;) {
       const hasAssisted = mayAssist && isBusy && this.device?.assist();
       if (condition()) return true;
-      if (!hasAssisted && performance.now() >= end) return false;
+      if (!hasAssisted && clock.now() >= end) return false;
     }
   }
 

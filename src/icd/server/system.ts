@@ -1,7 +1,7 @@
 /** The few system calls that the server needs and Node lacks. The numbers are Linux's. */
 import { writeSync } from "node:fs";
 import koffi from "koffi";
-import { MEMORY_DESCRIPTOR, SOCKET_DESCRIPTOR } from "../protocol.js";
+import { HUGE_PAGE_BYTES, MEMORY_DESCRIPTOR, SOCKET_DESCRIPTOR } from "../protocol.js";
 
 const libc = koffi.load(null);
 const mmap = libc.func("int64_t mmap(uint64_t, size_t, int, int, int, int64_t)");
@@ -19,6 +19,8 @@ const MAP_SHARED = 1;
 const MAP_FIXED_NOREPLACE = 0x100000;
 const MADV_REMOVE = 9;
 const MADV_DONTDUMP = 16;
+const MADV_POPULATE_WRITE = 23;
+const MADV_COLLAPSE = 25;
 const MSG_DONTWAIT = 0x40;
 const PR_SET_PDEATHSIG = 1;
 const SIGKILL = 9;
@@ -49,6 +51,20 @@ export function discardPages(address: number, byteLength: number): void {
   const start = Math.ceil(address / PAGE_BYTES) * PAGE_BYTES;
   const end = Math.floor((address + byteLength) / PAGE_BYTES) * PAGE_BYTES;
   if (end > start) madvise(start, end - start, MADV_REMOVE);
+}
+
+/**
+ * Backs the whole huge pages in a range at once, where Linux can (since 6.1, and with memory to
+ * spare). Otherwise both processes fault on every small page: 130 ms against 20 ms for 64 MiB.
+ */
+export function useHugePages(address: number, byteLength: number): void {
+  const end = address + byteLength - HUGE_PAGE_BYTES;
+  let page = Math.ceil(address / HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES;
+  for (; page <= end; page += HUGE_PAGE_BYTES) {
+    // A range with no page at all is not collapsed.
+    madvise(page, 1, MADV_POPULATE_WRITE);
+    if (madvise(page, HUGE_PAGE_BYTES, MADV_COLLAPSE) !== 0) return;
+  }
 }
 
 export function copyTo(address: bigint, bytes: Uint8Array): void {

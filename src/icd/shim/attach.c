@@ -7,7 +7,7 @@
 
 void attach(struct call *call, const void *bytes, uint64_t size) {
   if (!call->next) return;
-  uint64_t words_left = call->session->request + MESSAGE_BYTES / 8 - call->next;
+  uint64_t words_left = (uint64_t *)(call->session->request + 1) - call->next;
   if (words_left == 0 || (bytes && size > 8 * (words_left - 1))) {
     report("the arguments of one call may take at most %d MiB", MESSAGE_BYTES >> 20);
     call->status = CL_OUT_OF_HOST_MEMORY;

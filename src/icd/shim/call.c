@@ -21,9 +21,9 @@ struct call begin_call(uint32_t slot, bool may_restart, const uint64_t *words, s
   struct session *session = current_session(may_restart);
   if (!session) return (struct call){.status = STATUS_NO_SERVER};
   pthread_mutex_lock(&session->turn);
-  session->request[0] = slot;
-  memcpy(session->request + 1, words, 8 * count);
-  return (struct call){.session = session, .next = session->request + 1 + count};
+  session->request->slot = slot;
+  memcpy(session->request->words, words, 8 * count);
+  return (struct call){.session = session, .next = session->request->words + count};
 }
 
 /* Makes the reply's stores, and gives its callbacks in an array to be freed. */
@@ -51,7 +51,8 @@ static int32_t await_ticket(struct session *session, struct ticket *ticket) {
 }
 
 static bool exchange(struct session *session) {
-  atomic_store(&session->reply->state, WAIT_SPINNING);
+  atomic_store_explicit(&session->reply->state, WAIT_SPINNING, memory_order_relaxed);
+  atomic_store(&session->request->serial, ++session->requests);
   wake_server(session);
   return await_server(session, &session->reply->state, REPLY_SPIN_MICROSECONDS);
 }

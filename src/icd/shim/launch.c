@@ -12,9 +12,9 @@
 #include <unistd.h>
 
 #define MAX_PROPOSALS 16
-#define HUGE_PAGE_BYTES (2u << 20)
 
 struct proposal {
+  uint64_t protocol_version;
   void *heap;
   uint64_t heap_bytes;
   void *handle_slots;
@@ -34,8 +34,12 @@ static int moved_up(int descriptor) {
   return moved;
 }
 
+/* At a multiple of the huge page size, as `offset` is, or it could not have such pages. */
 static void *map_shared(int memory, uint64_t offset, uint64_t size) {
-  void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, memory, offset);
+  char *room = mmap(NULL, size + HUGE_PAGE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) return NULL;
+  char *aligned = room + -(uintptr_t)room % HUGE_PAGE_BYTES;
+  void *start = mmap(aligned, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, memory, offset);
   if (start == MAP_FAILED) return NULL;
   /* A core dump would bring every page of it into being. */
   madvise(start, size, MADV_DONTDUMP);
@@ -115,7 +119,7 @@ static bool connect_server(struct session *session, int memory, struct proposal 
   if (!control) return failed("map shared memory");
   madvise(control, CONTROL_BYTES, MADV_DONTFORK);
   session->control = (struct control *)control;
-  session->request = (uint64_t *)(control + REQUEST_AT);
+  session->request = (struct request *)(control + REQUEST_AT);
   session->reply = (struct reply *)(control + REPLY_AT);
   session->callbacks = (struct event_callback *)(control + CALLBACKS_AT);
 
@@ -131,7 +135,7 @@ static bool connect_server(struct session *session, int memory, struct proposal 
 bool launch_server(struct session *session, void *handle_slots, uint32_t used_handles) {
   int memory = moved_up(memfd_create("weftcl", MFD_CLOEXEC));
   if (memory < 0) return failed("make shared memory");
-  struct proposal proposal = {NULL, heap_size(), handle_slots, used_handles};
+  struct proposal proposal = {PROTOCOL_VERSION, NULL, heap_size(), handle_slots, used_handles};
   bool is_connected = connect_server(session, memory, proposal);
   close(memory);
   return is_connected;

@@ -42,6 +42,12 @@ struct event_callback {
   void *user_data;
 };
 
+struct request {
+  atomic_uint serial;
+  uint32_t slot;
+  uint64_t words[MESSAGE_BYTES / 8 - 1];
+};
+
 struct reply {
   atomic_uint state;
   int32_t status;
@@ -56,8 +62,8 @@ struct control {
   atomic_int server_cpu;
   atomic_uint handle_count;
   atomic_uint callback_count;
-  _Alignas(64) atomic_uint spinners;
   atomic_int host_cpu;
+  _Alignas(64) atomic_uint spinners;
   struct lane lanes[LANE_COUNT];
   _Alignas(TICKETS_AT) struct ticket tickets[TICKET_COUNT];
 };
@@ -80,13 +86,14 @@ _Static_assert(offsetof(struct reply, actions) == REPLY_ACTIONS_AT - REPLY_AT, "
 /* One server and the channel to it. Never freed, since a thread may hold it past the server's end. */
 struct session {
   struct control *control;
-  uint64_t *request;
+  struct request *request;
   struct reply *reply;
   struct event_callback *callbacks;
   int socket;
   pid_t server;
   /* Held from the first word of a request to the last of its reply. */
   pthread_mutex_t turn;
+  unsigned requests;
   atomic_int lanes_started;
   atomic_bool is_lost;
 };

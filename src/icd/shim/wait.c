@@ -48,7 +48,7 @@ static void take_offered_job(struct session *session) {
 static void spin(struct session *session, atomic_uint *state, int duration) {
   struct control *control = session->control;
   int cpu = sched_getcpu();
-  atomic_store_explicit(&control->host_cpu, cpu, memory_order_relaxed);
+  if (cpu != atomic_load(&control->host_cpu)) atomic_store(&control->host_cpu, cpu);
   /* On the server's own core, spinning only keeps it from answering. */
   if (cpu == atomic_load(&control->server_cpu)) return;
 

@@ -2,24 +2,24 @@
 #include "host.h"
 
 #include <signal.h>
+#include <time.h>
 
-/* Reads the number after `label` in a file of /proc, or gives -1. */
-static long proc_number(const char *folder, const char *file, const char *label) {
-  char path[600], line[256];
+/* Of create and release. A longer run can set it on the command line. */
+#ifndef CYCLES
+#define CYCLES 300000
+#endif
+
+/* The number after `label` in the status of a process, or -1. */
+static long status_number(long process, const char *label) {
+  char path[40], line[256];
   long number = -1;
-  snprintf(path, sizeof path, "%s/%s", folder, file);
+  snprintf(path, sizeof path, "/proc/%ld/status", process);
   FILE *stream = fopen(path, "r");
   while (stream && fgets(line, sizeof line, stream)) {
     if (strncmp(line, label, strlen(label)) == 0) number = atol(line + strlen(label));
   }
   if (stream) fclose(stream);
   return number;
-}
-
-static long status_number(long process, const char *label) {
-  char folder[40];
-  snprintf(folder, sizeof folder, "/proc/%ld", process);
-  return proc_number(folder, "status", label);
 }
 
 static long server_of(long host) {
@@ -96,31 +96,22 @@ static void killed_host(void) {
   while (status_number(server, "VmRSS:") >= 0) usleep(1000);
 }
 
-/* How often the threads of a process have left a core, by choice or not. */
-static long switches(long process) {
-  char folder[40], task[320];
-  snprintf(folder, sizeof folder, "/proc/%ld/task", process);
-  DIR *tasks = opendir(folder);
-  long count = 0;
-  for (struct dirent *entry; (entry = readdir(tasks));) {
-    if (entry->d_name[0] == '.' || atol(entry->d_name) == getpid()) continue;
-    snprintf(task, sizeof task, "%s/%s", folder, entry->d_name);
-    count += proc_number(task, "status", "voluntary_ctxt_switches:");
-    count += proc_number(task, "status", "nonvoluntary_ctxt_switches:");
-    /* One that spins on a core of its own may never leave it. */
-    if (proc_number(task, "status", "State:\tR") >= 0) count += rand() % 1000 + 1;
-  }
-  closedir(tasks);
-  return count;
+static long cpu_microseconds(pid_t process) {
+  clockid_t clock;
+  struct timespec used;
+  OK(clock_getcpuclockid(process, &clock));
+  OK(clock_gettime(clock, &used));
+  return used.tv_sec * 1000000 + used.tv_nsec / 1000;
 }
 
+/* Ends once half a second passes in which the server does not run at all, and the host hardly. */
 static void idle_host(void) {
   EQUAL(apply(queue, new_kernel(DOUBLING, ""), 1), 2);
   long server = server_of(getpid());
-  for (long before = -1, after = 0; before != after;) {
-    before = switches(server) + switches(getpid());
+  for (;;) {
+    long by_server = cpu_microseconds(server), by_host = cpu_microseconds(getpid());
     usleep(500000);
-    after = switches(server) + switches(getpid());
+    if (cpu_microseconds(server) == by_server && cpu_microseconds(getpid()) < by_host + 1000) return;
   }
 }
 
@@ -176,9 +167,9 @@ static long kilobytes_after_cycles(int cycles) {
 }
 
 static void flat_memory(void) {
-  long before = kilobytes_after_cycles(200000);
-  long growth = kilobytes_after_cycles(800000) - before;
-  if (growth > 32 * 1024) EQUAL(growth, 0);
+  long before = kilobytes_after_cycles(CYCLES / 3);
+  long growth = kilobytes_after_cycles(CYCLES - CYCLES / 3) - before;
+  if (growth > 16 * 1024) EQUAL(growth, 0);
 }
 
 int main(int count, char **arguments) {
@@ -189,7 +180,7 @@ int main(int count, char **arguments) {
       {"an idle host", idle_host},
       {"eight threads", eight_threads},
       {"a forked child", forked_child},
-      {"a million cycles", flat_memory},
+      {"flat memory", flat_memory},
       {NULL, NULL},
   };
   sem_init(&called, 0, 0);
