@@ -38,8 +38,14 @@ test("the Mersenne Twister keeps its loops, and reads only its words from privat
   expect(loads).toHaveLength(4);
 });
 
+test("large loops that run twice are not doubled at each level", () => {
+  let body = times(400, (i) => `p[${i}] *= p[${i + 1}];`);
+  for (let level = 0; level < 5; level++) body = `{ int i = 0; do { ${body} } while (++i < 2); }`;
+  expect(loopCount(optimizedEntry(buildModule(`kernel void k(global int *p) ${body}`)))).toBe(5);
+});
+
 test("the module is left as it was", () => {
-  const module = workload("sha256");
+  const module = workload("fft");
   const before = printModule(module);
   optimizeModule(module);
   expect(printModule(module)).toBe(before);

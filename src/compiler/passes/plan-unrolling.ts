@@ -34,12 +34,20 @@ const MAX_FREED_BYTES = 1_024;
 /** Code that folds away must still be copied first, and is charged at this fraction. */
 const FOLDED_SHARE = 1 / 8;
 
+/** A header with no more instructions than this is taken to hold only the loop's test. */
+const MAX_BARE_TEST = 8;
+
+/** The test that ends a loop, and after how many iterations. */
+interface Counted {
+  test: ExitTest;
+  trips: number;
+}
+
 export interface UnrollPlan {
   loop: Loop;
   /** Of the body, the original included. */
   copies: number;
-  /** The test that ends the loop after `trips` iterations, where that is known. */
-  counted?: { test: ExitTest; trips: number };
+  counted?: Counted;
 }
 
 /** No two of the plans are for loops that nest: the outer waits until the inner is folded. */
@@ -61,11 +69,12 @@ export function planUnrolling(
     if (!counted && !hint) continue;
     arrays ??= freeableArrays(fn, loops, tests);
     const body = measureBody(loop, arrays);
-    const copies = chooseCopies(body, hint, counted?.trips);
-    const cost = body.size * Math.max(copies - 2, 0);
-    if (copies === 0 || cost > budget.left) continue;
+    const isFull = counted !== undefined && counted.trips <= (hint ?? counted.trips);
+    const runs = isFull ? bodyRuns(loop, counted) : (hint ?? 0);
+    const cost = body.size * Math.max(runs - 1, 0);
+    if (!isWorthwhile(body, runs, isFull, hint !== undefined) || cost > budget.left) continue;
     budget.left -= cost;
-    plans.push({ loop, copies, counted });
+    plans.push({ loop, copies: isFull ? counted.trips + 1 : runs, counted });
     waiting.add(loop.parent);
   }
   return plans;
@@ -75,8 +84,8 @@ function shortestCount(
   loop: Loop,
   tests: ExitTest[],
   limit: { trips: number },
-): UnrollPlan["counted"] {
-  let shortest: UnrollPlan["counted"];
+): Counted | undefined {
+  let shortest: Counted | undefined;
   for (const test of tests) {
     const trips = tripCount(test, loop, shortest ? shortest.trips - 1 : limit.trips);
     if (trips !== undefined) shortest = { test, trips };
@@ -84,17 +93,20 @@ function shortestCount(
   return shortest;
 }
 
-/** 0 leaves the loop alone. A full unrolling has one more copy than trips, for the last test. */
-function chooseCopies(body: Body, hint: number | undefined, trips: number | undefined): number {
-  if (trips !== undefined && trips <= (hint ?? trips)) {
-    let limit = body.indexesArray ? limits.freesArray : limits.plain;
-    if (hint) limit = limits.requested;
-    if (body.hasBarrier) limit = limits.barrier;
-    const fits = trips <= limit.trips && trips * body.size <= limit.size;
-    return fits || trips === 0 || (trips === 1 && !body.hasBarrier) ? trips + 1 : 0;
-  }
-  if (!hint || body.hasBarrier) return 0;
-  return hint <= limits.requested.trips && hint * body.size <= limits.requested.size ? hint : 0;
+/** A full unrolling has one more copy than trips. Of a `for` loop's last, only the test is left. */
+function bodyRuns(loop: Loop, { test, trips }: Counted): number {
+  const testLength = test.block.insts.length - phis(test.block).length;
+  const testsFirst = test.block === loop.header && testLength <= MAX_BARE_TEST;
+  return testsFirst ? trips : trips + 1;
+}
+
+function isWorthwhile(body: Body, runs: number, isFull: boolean, isRequested: boolean): boolean {
+  if (runs <= 1) return isFull;
+  if (body.hasBarrier && !isFull) return false;
+  let limit = body.indexesArray ? limits.freesArray : limits.plain;
+  if (isRequested) limit = limits.requested;
+  if (body.hasBarrier) limit = limits.barrier;
+  return runs <= limit.trips && runs * body.size <= limit.size;
 }
 
 interface Body {
