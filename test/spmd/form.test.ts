@@ -1,0 +1,75 @@
+/** What the vectorizer makes of a kernel, as its remarks and the emitted code show. */
+import { describe, expect, test } from "vitest";
+import type { Module } from "../../src/compiler/ir/ir.js";
+import { inspectKernel } from "../../src/devices/cpu/inspect.js";
+import type { CpuLevel } from "../../src/devices/cpu/targets.js";
+import { buildModule, findKernel, type Range, toNdRange } from "../support/interpret.js";
+import { buildCases } from "./support.js";
+
+function inspect(module: Module, name: string, level: CpuLevel = "avx2", range: Range = 4096) {
+  const inspection = inspectKernel(module, findKernel(module, name), {
+    range: toNdRange(range),
+    level,
+  });
+  return { ...inspection, messages: inspection.remarks.map(({ message }) => message) };
+}
+
+describe("evenly spaced accesses", () => {
+  const { module, names } = buildCases("strides.cl");
+  test.each(names)("%s has no gather", (name) => {
+    expect(inspect(module, name).messages).toEqual([expect.stringMatching(/^vectorized/)]);
+  });
+});
+
+test("a remark names the line of a gather, and tells it from a tested one", () => {
+  const module =
+    buildModule(`kernel void k(global float *out, global float *in, global int *at, int n) {
+    int id = get_global_id(0);
+    float edge = in[min(id, n)];
+    out[id] = exp(edge * in[at[id]]);
+  }`);
+  const [, tested, gather] = inspect(module, "k").remarks;
+  expect([tested.position?.line, gather.position?.line]).toEqual([3, 4]);
+  expect(tested.message).toMatch(/gather only where a test/);
+  expect(gather.message).toMatch(/is a gather: /);
+});
+
+test("lanes run along the second dimension when the first is narrow", () => {
+  const module = buildModule("kernel void k(global int *out) { out[get_global_id(1)] = 1; }");
+  expect(inspect(module, "k", "avx2", { global: [1, 256] }).messages[0]).toMatch(
+    /along dimension 1/,
+  );
+});
+
+test("a loop of gathers stays scalar, and says why", () => {
+  const module = buildModule(`kernel void k(global int *out, global int *next) {
+    int at = get_global_id(0);
+    while (at > 0) at = next[next[at]];
+    out[get_global_id(0)] = at;
+  }`);
+  expect(inspect(module, "k").messages[0]).toMatch(/^not vectorized: .*gathers/);
+});
+
+test.each([
+  ["sse4.2", /mulps\s.*%xmm/],
+  ["avx2", /vfmadd\w+ps\s.*%ymm/],
+  ["avx512", /vfmadd\w+ps\s.*%zmm/],
+  ["neon", /fmla(\.4s|\s+v\d+\.4s)/],
+] as const)("%s code uses that level's registers", (level, instruction) => {
+  const module = buildModule(`kernel void k(global float *a, float s, int n) {
+    int id = get_global_id(0);
+    if (id < n) a[id] = a[id] * s + 1;
+  }`);
+  expect(inspect(module, "k", level).assembly()).toMatch(instruction);
+});
+
+describe.each(["indices.cl", "control.cl"])("%s", (file) => {
+  const { module, names } = buildCases(file);
+  test.each(["avx512", "neon"] as const)("compiles for %s", (level) => {
+    for (const name of names) {
+      expect(inspect(module, name, level, { global: [111], local: [37] }).assembly()).toContain(
+        "weft_kernel",
+      );
+    }
+  });
+});
