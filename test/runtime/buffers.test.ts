@@ -43,6 +43,16 @@ describe("sub-buffers", () => {
     );
   });
 
+  test("leave a kernel's writes to the parent and to those that overlap them", () => {
+    const parent = bench.buffer(new Uint8Array(512));
+    const [written, overlapping] = [subBuffer(parent, 128, 131), subBuffer(parent, 256, 5)];
+    const source = "kernel void k(global uchar *bytes) { bytes[get_global_id(0)] += 9; }";
+    bench.wait(bench.launch(bench.kernel(source, written), [131]));
+    driver.releaseMemObject(written);
+    expect(bench.read(overlapping)).toEqual([9, 9, 9, 0, 0]);
+    expect(bench.read(parent)).toEqual([...new Uint8Array(512).fill(9, 128, 259)]);
+  });
+
   test("inherit flags, and cannot widen them", () => {
     const flags = cl.CL_MEM_READ_ONLY | cl.CL_MEM_HOST_WRITE_ONLY;
     const parent = bench.buffer(256, flags);

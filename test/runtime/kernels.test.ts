@@ -34,6 +34,47 @@ describe("arguments", () => {
     expect(isNull()).toBe(0);
   });
 
+  test("of three components take the room of four", () => {
+    const source = `kernel void k(char a, long3 b, uchar3 c, double3 d, short e, global int *out) {
+      vstore16((int16)(a, convert_int3(b), convert_int3(c), convert_int3(d), e, (int4)0, 0), 0, out);
+    }`;
+    const out = bench.buffer(64);
+    const wide = BigInt64Array.of(2n, -3n, 4n, 99n);
+    const [narrow, real] = [Uint8Array.of(5, 6, 255, 99), Float64Array.of(7, 8, -9, 99)];
+    const kernel = bench.kernel(
+      source,
+      Int8Array.of(-1),
+      wide,
+      narrow,
+      real,
+      Int16Array.of(10),
+      out,
+    );
+    bench.launch(kernel, [1]);
+    expect(bench.read(out, Int32Array).slice(0, 11)).toEqual([
+      -1, 2, -3, 4, 5, 6, 255, 7, 8, -9, 10,
+    ]);
+    expectCode(cl.CL_INVALID_ARG_SIZE, () => driver.setKernelArg(kernel, 2, 3, narrow));
+  });
+
+  test("that are structs are copied for each work-item and each launch", () => {
+    const source = `typedef struct { char step; long total; int bins[2]; } Tally;
+    kernel void k(global int *out, char before, Tally tally) {
+      int id = get_global_id(0);
+      tally.bins[id % 2] += tally.step;
+      tally.total += id;
+      out[id] = before + tally.total + tally.bins[0] - tally.bins[1];
+    }`;
+    const out = bench.buffer(4 * 40);
+    const tally = Int32Array.of(7, 0, 1000, 0, 300, 100);
+    const kernel = bench.kernel(source, out, Int8Array.of(-1), tally);
+    const expected = Array.from({ length: 40 }, (_, id) => 1199 + id + (id % 2 ? -7 : 7));
+    for (const local of [[20], [1]]) {
+      bench.launch(kernel, [40], { local });
+      expect(bench.read(out, Int32Array)).toEqual(expected);
+    }
+  });
+
   test("in local memory do not overlap, and count towards the limit", () => {
     const source = `kernel void k(global int *out, local char *a, local int4 *b) {
       local int c[2];

@@ -47,6 +47,17 @@ describe("building", () => {
     expect(answerOf(program)).toBe(3);
   });
 
+  test.each(["utf8", "latin1"])(
+    "takes comments in %s, and gives the same bytes back",
+    (encoding) => {
+      const bytes = Buffer.from(`// 5 µm, déjà\r\n#define VALUE \\\r\n 8\r\n${ANSWER}`, encoding);
+      const program = built(driver.createProgramWithSource(context, [bytes]));
+      const source = driver.getProgramInfo(program, cl.CL_PROGRAM_SOURCE);
+      expect([...source]).toEqual([...bytes, 0]);
+      expect(answerOf(program)).toBe(8);
+    },
+  );
+
   test("again gives the new code, but not while the program has kernels", () => {
     const program = bench.program(ANSWER);
     expectCode(cl.CL_INVALID_PROGRAM_EXECUTABLE, () => answerOf(program));

@@ -43,3 +43,16 @@ CASE(barrier_under_loaded_condition) {
     else barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
   }
 }
+CASE(guard_with_negated_id) { int l = get_local_id(0); if (-l + (int)n % 50 >= 0) out[id] = l + 1; }
+CASE(negated_guard_that_none_pass) { int l = get_local_id(0); out[id] = 1; if (-l - (int)n >= 0) out[id] = 2; }
+CASE(optional_barriers_two_loops_deep) {
+  for (int choice = 0; choice < n % 73; choice++)
+    for (int turn = 0; turn < n % 5; turn++) {
+      atomic_inc(out + id);
+      if (choice & 1) barrier(CLK_GLOBAL_MEM_FENCE);
+      if (choice & 2) barrier(CLK_GLOBAL_MEM_FENCE);
+      atomic_add(out + id, 64 * get_local_id(0));
+    }
+  if (n & 1) barrier(CLK_GLOBAL_MEM_FENCE);
+  out[id] *= 3;
+}
