@@ -6,12 +6,12 @@ import { bundle, bundleScript, REPOSITORY } from "./bundler.js";
 const ENTRY_POINTS = {
   index: "src/index.ts",
   cli: "src/cli/main.ts",
-  "icd-server": "src/icd/server/start.ts",
   "run-child": "src/cli/run-child.ts",
 };
 
 const folder = resolve(process.argv[2] ?? join(REPOSITORY, "dist"));
 await bundle(ENTRY_POINTS, folder);
 await bundleScript("src/icd/server/main.ts", join(folder, "icd-server-code.cjs"));
+await bundleScript("src/icd/server/start.ts", join(folder, "icd-server.cjs"));
 // The shim is compiled on the user's machine.
 cpSync(join(REPOSITORY, "src/icd/shim"), join(folder, "shim"), { recursive: true });

@@ -42,7 +42,7 @@ function shimSources(bytecodePath: string): Map<string, string> {
   const sources = new Map(
     readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "utf8")]),
   );
-  const serverCommand = [process.execPath, besideThisFile("icd-server.js"), bytecodePath];
+  const serverCommand = [process.execPath, besideThisFile("icd-server.cjs"), bytecodePath];
   sources.set("generated.h", generateHeader(serverCommand));
   sources.set("entry-points.c", generateEntryPoints());
   return sources;
@@ -73,7 +73,7 @@ function compileShim(bytecodePath: string): Buffer {
 function compileServer(): Buffer {
   // V8 refuses bytecode made under other flags, and the shim too keeps them from the server.
   const env = { ...process.env, NODE_OPTIONS: "" };
-  const args = [besideThisFile("icd-server.js"), "--compile"];
+  const args = [besideThisFile("icd-server.cjs"), "--compile"];
   return execFileSync(process.execPath, args, { env, maxBuffer: Number.POSITIVE_INFINITY });
 }
 

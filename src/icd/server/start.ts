@@ -1,22 +1,21 @@
 /**
- * What the shim runs: `icd-server.js BYTECODE_FILE`. It starts `main.ts`, bundled as one script, from
+ * What the shim runs: `icd-server.cjs BYTECODE_FILE`. It starts `main.ts`, bundled as one script, from
  * the bytecode that the installation made. Parsing the text would take as long as starting Node.
- * Bytecode of another build or another Node is ignored. `icd-server.js --compile` prints fresh bytecode.
+ * This file too is bundled as a script, which spares starting the loader of ES modules.
+ * Bytecode of another build or another Node is ignored. `icd-server.cjs --compile` prints fresh bytecode.
  */
-import { createRequire } from "node:module";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Script } from "node:vm";
 
-// Importing a built-in module evaluates all its lazy exports, which `require` does not.
-const require = createRequire(import.meta.url);
-const { existsSync, readFileSync }: typeof import("node:fs") = require("node:fs");
-const { Script }: typeof import("node:vm") = require("node:vm");
-
-const filename = require.resolve("./icd-server-code.cjs");
+const filename = join(__dirname, "icd-server-code.cjs");
 const code = readFileSync(filename, "utf8");
 const source = `(function (require) {${code}\n})`;
 /** The first line names the build. V8 itself tells sources apart only by their length. */
 const stamp = Buffer.from(code.slice(0, code.indexOf("\n")));
 
 function compileEveryFunction(): Buffer {
+  // Loaded only here, since it brings Node's streams with it.
   const { setFlagsFromString }: typeof import("node:v8") = require("node:v8");
   setFlagsFromString("--no-lazy");
   const script = new Script(source, { filename });
