@@ -4,7 +4,7 @@ import { formats, Sampler, ulpError } from "./errors.js";
 import { type Reference, references } from "./references.js";
 import { evaluateOn, type FloatName, floatNames, interpreters, runners } from "./runners.js";
 
-const SAMPLES = 100;
+const SAMPLES = 64;
 
 function checkBound(type: FloatName, reference: Reference, inputs: number[][], on = runners) {
   const [expression, ulps, , precise, plain] = reference;

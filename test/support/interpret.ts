@@ -1,4 +1,5 @@
 /** Runs OpenCL C on the reference interpreter. */
+import { bytesOf, SCALAR_ARRAYS } from "../../src/api/arrays.js";
 import { build } from "../../src/compiler/compile.js";
 import type { NdRange, Triple } from "../../src/compiler/cpu/launch.js";
 import { interpretKernel } from "../../src/compiler/ir/interpreter.js";
@@ -10,6 +11,7 @@ import { parseBuildOptions } from "../../src/compiler/options.js";
 import { formatPrintfBuffer, resetPrintfBuffer } from "../../src/compiler/printf/format.js";
 import { renderDiagnostics } from "../../src/compiler/render-diagnostics.js";
 import type { KernelArgument, ScalarName } from "../../src/compiler/signature.js";
+import { extensions, languageFeatures } from "../../src/runtime/capabilities.js";
 
 /**
  * A buffer is a typed array, which the kernel changes in place, or `null`. A value is a number, a
@@ -34,45 +36,17 @@ export interface Settings {
   hasFma?: boolean;
 }
 
-const extensions = [
-  "cl_khr_fp64",
-  "cl_khr_byte_addressable_store",
-  "cl_khr_global_int32_base_atomics",
-  "cl_khr_global_int32_extended_atomics",
-  "cl_khr_local_int32_base_atomics",
-  "cl_khr_local_int32_extended_atomics",
-  "cl_khr_int64_base_atomics",
-  "cl_khr_int64_extended_atomics",
-  "cl_khr_3d_image_writes",
-];
-const features = [
-  "__opencl_c_fp64",
-  "__opencl_c_int64",
-  "__opencl_c_images",
-  "__opencl_c_3d_image_writes",
-];
-
-const arrayTypes = {
-  char: Int8Array,
-  uchar: Uint8Array,
-  short: Int16Array,
-  ushort: Uint16Array,
-  int: Int32Array,
-  uint: Uint32Array,
-  float: Float32Array,
-  double: Float64Array,
+const environment = {
+  readInclude: () => undefined,
+  extensions: extensions.map(({ name }) => name),
+  features: languageFeatures.map(({ name }) => name),
 };
 
-function bytesOf(view: ArrayBufferView) {
-  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
-}
-
 function encode(scalar: ScalarName, values: (number | bigint)[]) {
-  if (scalar === "half") throw new Error("pass a half as a Uint16Array");
+  const array = new SCALAR_ARRAYS[scalar](values.length);
   const isLong = scalar === "long" || scalar === "ulong";
-  return isLong
-    ? BigInt64Array.from(values.map(BigInt))
-    : new arrayTypes[scalar](values.map(Number));
+  for (const [i, value] of values.entries()) array[i] = isLong ? BigInt(value) : Number(value);
+  return array;
 }
 
 /** Fills a kernel's argument block. `addressOf` places a buffer in the device's memory. */
@@ -133,7 +107,7 @@ export function buildModule(text: string, { options = "", hasFma = true }: Setti
   const { module, diagnostics } = build(
     { name: "test.cl", text },
     parseBuildOptions(options, "build"),
-    { readInclude: () => undefined, extensions, features, hasFma },
+    { ...environment, hasFma },
   );
   if (!module) throw new Error(renderDiagnostics(diagnostics));
   verifyModule(module);
