@@ -6,9 +6,11 @@
  * gathers and atomics stays scalar.
  */
 import type { Loop } from "../analysis/loops.js";
+import type { Variant } from "../cpu/plan.js";
 import type { CpuTarget } from "../cpu/target.js";
 import { type Inst, isInst, type Value } from "../ir/ir.js";
 import { byteSize } from "../ir/types.js";
+import { groupAccesses } from "./access-groups.js";
 import { addressForm } from "./address-form.js";
 import type { Divergence } from "./divergence.js";
 
@@ -115,8 +117,21 @@ function carriedRegisters(loop: Loop, divergence: Divergence): number {
   return count + outside.size / 2;
 }
 
-function registersPerValue(divergence: Divergence, target: CpuTarget): number {
+/** The registers that the widest record fills, such as a `float16`, at one for a value. */
+function recordRegisters(divergence: Divergence): number {
+  let most = 1;
+  for (const { block } of divergence.schedule.steps) {
+    for (const { members } of groupAccesses(block, divergence).values()) {
+      most = Math.max(most, members.length);
+    }
+  }
+  return most;
+}
+
+function registersPerValue(divergence: Divergence, target: CpuTarget, variant: Variant): number {
   const { steps, loops } = divergence.schedule;
+  // Without a loop the core overlaps successive vectors, and LLVM takes 4 to 7 times less time.
+  if (variant.effort === "quick" && loops.loops.length === 0) return 1;
   let size = 0;
   for (const { block } of steps) {
     for (const inst of block.insts) {
@@ -128,7 +143,7 @@ function registersPerValue(divergence: Divergence, target: CpuTarget): number {
   const innermost = loops.loops.filter((loop) => loop.children.length === 0);
   const carried = innermost.reduce(
     (most, loop) => Math.max(most, carriedRegisters(loop, divergence)),
-    1,
+    recordRegisters(divergence),
   );
   let count = MAX_REGISTERS_PER_VALUE;
   while (count > 1 && (count * size > WIDE_CODE_BUDGET || count * carried > target.registerCount)) {
@@ -141,8 +156,9 @@ function registersPerValue(divergence: Divergence, target: CpuTarget): number {
 export function chooseWidth(
   divergence: Divergence,
   target: CpuTarget,
-  maxLanes: number,
+  variant: Variant,
 ): WidthChoice {
+  const { maxLanes } = variant;
   if (maxLanes === 1) return { lanes: 1, reason: "each work-group is too narrow to fill lanes" };
   if (mayWaitForOtherLanes(divergence)) {
     return {
@@ -153,5 +169,7 @@ export function chooseWidth(
   if (!gainsFromLanes(divergence)) {
     return { lanes: 1, reason: "its time would go into gathers, scatters and atomics" };
   }
-  return { lanes: Math.min(nativeLanes(target) * registersPerValue(divergence, target), maxLanes) };
+  return {
+    lanes: Math.min(nativeLanes(target) * registersPerValue(divergence, target, variant), maxLanes),
+  };
 }

@@ -68,7 +68,7 @@ function decideWidth(
 ): { lanes: number; remark: Remark } {
   const native = nativeLanes(target);
   const sources = acrossLanes(mapLanes(variant, native), layOutPrivateArrays(arrays, native));
-  const choice = chooseWidth(new Divergence(schedule, sources), target, variant.maxLanes);
+  const choice = chooseWidth(new Divergence(schedule, sources), target, variant);
   const message =
     choice.lanes === 1
       ? `not vectorized: ${choice.reason}`
