@@ -104,8 +104,14 @@ describe("arguments", () => {
     expectCode(cl.CL_INVALID_MEM_OBJECT, () => bench.setArgs(kernel, queue), /'out'/);
   });
 
-  test("are described", () => {
-    const kernel = bench.kernel("kernel void k(constant float4 *restrict weights) {}");
+  test("are described if the build asks for it", () => {
+    const source = "kernel void k(constant float4 *restrict weights) {}";
+    expectCode(cl.CL_KERNEL_ARG_INFO_NOT_AVAILABLE, () =>
+      driver.getKernelArgInfo(bench.kernel(source), 0, cl.CL_KERNEL_ARG_NAME),
+    );
+    const program = bench.program(source);
+    driver.buildProgram(program, [], "-cl-kernel-arg-info");
+    const kernel = driver.createKernel(program, "k");
     const info = (name) => driver.getKernelArgInfo(kernel, 0, name);
     expect(asText(info(cl.CL_KERNEL_ARG_NAME))).toBe("weights");
     expect(asText(info(cl.CL_KERNEL_ARG_TYPE_NAME))).toBe("float4*");

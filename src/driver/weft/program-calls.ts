@@ -90,7 +90,7 @@ export function kernelCalls({ registry }: Platform): Present<KernelCalls> {
     setKernelArg: (handle, index, size, value) => kernel(handle).arguments.set(index, size, value),
     getKernelInfo: infoCall(registry, ClKernel, kernelInfo),
     getKernelArgInfo: (handle, index, name, capacity) =>
-      answerInfo(argumentInfo, kernel(handle).arguments.at(index), name, capacity),
+      answerInfo(argumentInfo, kernel(handle).describedArgument(index), name, capacity),
     getKernelWorkGroupInfo(handle, target, name, capacity) {
       const asked = kernel(handle);
       const device = asked.checkDevice(target ? registry.resolve(ClDevice, target) : undefined);

@@ -6,6 +6,7 @@ import { askDevice } from "../checks.js";
 import type { ClDevice } from "../device.js";
 import { Shared } from "../object.js";
 import { type Binary, binaryText } from "./binary.js";
+import { checkOptions } from "./translate.js";
 
 export class Executable extends Shared {
   /** By name, in the order of the source. */
@@ -19,6 +20,11 @@ export class Executable extends Shared {
   ) {
     super();
     this.signatures = new Map(module.kernels.map(({ signature }) => [signature.name, signature]));
+  }
+
+  /** Whether the application asked for what `clGetKernelArgInfo` tells. */
+  get describesArguments(): boolean {
+    return this.binary.units.some(({ options }) => checkOptions(options, "build").kernelArgInfo);
   }
 
   kernelOn({ root }: ClDevice, name: string): DeviceKernel {

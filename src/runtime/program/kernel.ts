@@ -40,6 +40,17 @@ export class ClKernel extends ContextObject {
     return new ClKernel(this.program, this.signature, this.arguments);
   }
 
+  describedArgument(index: number): KernelArgument {
+    const argument = this.arguments.at(index);
+    if (this.program.executables().some((executable) => executable.describesArguments)) {
+      return argument;
+    }
+    throw new ClError(
+      cl.CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+      "the program was not built with the option -cl-kernel-arg-info",
+    );
+  }
+
   /** For the calls where a null device means the kernel's only one. */
   checkDevice(device: ClDevice | undefined): ClDevice {
     const { devices } = this.program;
@@ -153,7 +164,6 @@ function addressQualifier(argument: KernelArgument): number {
   }
 }
 
-/** These are kept with or without `-cl-kernel-arg-info`. */
 export const argumentInfo: InfoTable<KernelArgument> = {
   [cl.CL_KERNEL_ARG_ADDRESS_QUALIFIER]: (argument) => int32(addressQualifier(argument)),
   [cl.CL_KERNEL_ARG_ACCESS_QUALIFIER]: (argument) =>
