@@ -73,3 +73,13 @@ describe.each(["indices.cl", "control.cl"])("%s", (file) => {
     }
   });
 });
+
+test.each([
+  ["float", 32],
+  ["float4", 32],
+  ["float8", 16],
+  ["float16", 8],
+])("a record of %s leaves registers for %i lanes", (type, lanes) => {
+  const module = buildModule(`kernel void k(global ${type} *a) { a[get_global_id(0)] *= 3; }`);
+  expect(inspect(module, "k").messages[0]).toMatch(`vectorized: ${lanes} work-items`);
+});
