@@ -1,5 +1,6 @@
 /*
- * A first OpenCL program in C: y = a x + y over a million floats. Nothing in it is particular to WeftCL.
+ * A first OpenCL program in C: y = a x + y over a million floats. Nothing in it is particular to
+ * WeftCL.
  *
  *   sudo apt install gcc ocl-icd-opencl-dev
  *   cc first-host.c -o first-host -lOpenCL
@@ -72,7 +73,8 @@ int main(void) {
   check(clSetKernelArg(kernel, 0, sizeof a, &a), "setting a");
   check(clSetKernelArg(kernel, 1, sizeof x_buffer, &x_buffer), "setting x");
   check(clSetKernelArg(kernel, 2, sizeof y_buffer, &y_buffer), "setting y");
-  check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &work_items, NULL, 0, NULL, NULL), "launching");
+  check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &work_items, NULL, 0, NULL, NULL),
+        "launching");
   check(clEnqueueReadBuffer(queue, y_buffer, CL_TRUE, 0, sizeof y, y, 0, NULL, NULL), "reading y");
 
   int right = 0;

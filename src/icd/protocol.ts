@@ -7,7 +7,7 @@
  */
 
 /** An installed shim outlives an upgrade of the package, so every change to a message raises this. */
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 
 export const SOCKET_DESCRIPTOR = 3;
 export const MEMORY_DESCRIPTOR = 4;
@@ -37,7 +37,7 @@ export const LANE_OUTPUT = 3;
 
 export const LANE_IDLE = 0;
 export const LANE_POSTED = 1;
-/** Posted, and so short that any thread that is spinning should do it rather than wake the lane's. */
+/** Posted, and so short that a thread that waits for the server should do it, and not the lane's. */
 export const LANE_OFFERED = 2;
 export const LANE_TAKEN = 3;
 /** Set by the shim when the server is gone. */

@@ -35,7 +35,7 @@ beforeAll(() => {
 
 describe.each(["calls", "faults"])("%s", (name) => {
   const source = `test/icd/hosts/${name}.c`;
-  const rows = readFileSync(inRepository(source), "utf8").matchAll(/^ +\{"(.+)", \w+\},$/gm);
+  const rows = readFileSync(inRepository(source), "utf8").matchAll(/\{"([^"]+)", \w+\},/g);
   let host: string;
 
   beforeAll(() => {

@@ -3,6 +3,7 @@ import koffi from "koffi";
 import { CL_OUT_OF_HOST_MEMORY, ClError } from "../../driver/index.js";
 import {
   CONTROL_BYTES,
+  REPLY_AT,
   TICKET_BYTES,
   TICKET_COUNT,
   TICKETS_AT,
@@ -64,6 +65,13 @@ export class Control {
 
   endWait(offset: number): void {
     if (Atomics.exchange(this.ints, offset >> 2, WAIT_OVER) === WAIT_ASLEEP) this.wake(offset);
+  }
+
+  /** Has the thread that waits for a reply, if there is one, look for an offered job. */
+  nudgeCaller(): boolean {
+    const state = Atomics.compareExchange(this.ints, REPLY_AT >> 2, WAIT_ASLEEP, WAIT_SPINNING);
+    if (state === WAIT_ASLEEP) this.wake(REPLY_AT);
+    return state !== WAIT_OVER;
   }
 
   /** The host gives the ticket up once it has read the status. */

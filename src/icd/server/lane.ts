@@ -64,6 +64,7 @@ export class Lane {
       control.writeWord(offset + 8 + 8 * index, operands[index]);
     }
     control.store(offset, isShort ? LANE_OFFERED : LANE_POSTED);
-    if (!isShort || control.load(SPINNERS_AT) === 0) control.wake(offset);
+    const isSeen = isShort && (control.nudgeCaller() || control.load(SPINNERS_AT) > 0);
+    if (!isSeen) control.wake(offset);
   }
 }

@@ -21,7 +21,7 @@ import type { Heap } from "./heap.js";
 import { Host } from "./host.js";
 import type { Lane } from "./lane.js";
 import { type Relay, RelayDevice } from "./relay-device.js";
-import { currentCpu, receive, report } from "./system.js";
+import { awaitHost, currentCpu, receive, report } from "./system.js";
 
 /** Longer than the host takes to wake, so that after a pause both sides get back to spinning. */
 const SPIN_MILLISECONDS = 0.1;
@@ -30,9 +30,7 @@ const BUSY_SPIN_MILLISECONDS = 0.02;
 /** Promises and finalizers need the event loop, even under a host that never pauses. */
 const TURN_MILLISECONDS = 10;
 
-// What ends a sleep, besides the host: a command or a time limit, a command, or nothing.
 const NO_LIMIT = -1;
-const HOST_ONLY = "host only";
 
 /** The global is a getter, which shows in the profile of a call. */
 const clock = performance;
@@ -86,7 +84,7 @@ export class Server implements Relay {
       const hadWork = this.serveOneTurn();
       const { reported } = this;
       await nextTurn();
-      if (!hadWork && this.reported === reported) this.sleepUnless(this.hasNews, NO_LIMIT);
+      if (!hadWork && this.reported === reported) this.sleep(this.hasNews, NO_LIMIT);
     }
   }
 
@@ -97,14 +95,15 @@ export class Server implements Relay {
       return condition();
     };
     const hasNews = (): boolean => this.transfers.hasNews();
-    while (!this.spinUntil(poll, true)) this.sleepUnless(hasNews, NO_LIMIT);
+    while (!this.spinUntil(poll, true)) this.sleep(hasNews, NO_LIMIT);
   }
 
   /** The one wait for the host: the text must be out before any thread can see its kernel end. */
   private print(text: Uint8Array): void {
     const { output } = this.host;
     this.host.print(text);
-    while (!output.poll()) this.sleepUnless(() => output.hasNews(), HOST_ONLY);
+    const isWritten = (): boolean => output.hasNews();
+    while (!output.poll()) this.sleepUnless(isWritten, () => awaitHost(NO_LIMIT));
   }
 
   /** Does what there is to do, and tells whether there was anything. */
@@ -127,7 +126,7 @@ export class Server implements Relay {
     let hadWork = false;
     while (clock.now() < end && this.host.settledPromises === settledPromises) {
       if (this.spinUntil(this.step, this.control.openTickets > 0)) hadWork = true;
-      else if (hadWork) this.sleepUnless(this.hasNews, TURN_MILLISECONDS);
+      else if (hadWork) this.sleep(this.hasNews, TURN_MILLISECONDS);
       else break;
     }
     return hadWork;
@@ -141,6 +140,11 @@ export class Server implements Relay {
     const isBusy = this.submitted > this.reported;
     // On the host's own core, spinning only keeps the host from going on.
     const isInTheWay = cpu === this.control.load(HOST_CPU_AT);
+    if (isInTheWay && isBusy && !mayAssist) {
+      // The device's own sleep would call a worker to the other core, and so keep both sides on this one.
+      this.sleepUnless(this.hasNews, () => awaitHost(SPIN_MILLISECONDS));
+      return condition();
+    }
     const duration = isInTheWay ? 0 : isBusy ? BUSY_SPIN_MILLISECONDS : SPIN_MILLISECONDS;
     const end = clock.now() + duration;
     for (;;) {
@@ -150,17 +154,19 @@ export class Server implements Relay {
     }
   }
 
-  private sleepUnless(hasNews: () => boolean, limit: number | typeof HOST_ONLY): void {
+  /** `block` must end when the host rings. */
+  private sleepUnless(hasNews: () => boolean, block: () => void): void {
     this.control.store(SERVER_ASLEEP_AT, 1);
-    if (hasNews()) {
-      this.control.store(SERVER_ASLEEP_AT, 0);
-    } else if (limit === HOST_ONLY || !this.device) {
-      receive(this.doorbell, true);
-      this.control.store(SERVER_ASLEEP_AT, 0);
-    } else {
-      this.device.sleep(SOCKET_DESCRIPTOR, limit);
-      this.control.store(SERVER_ASLEEP_AT, 0);
-      receive(this.doorbell, false);
-    }
+    const shouldSleep = !hasNews();
+    if (shouldSleep) block();
+    this.control.store(SERVER_ASLEEP_AT, 0);
+    if (shouldSleep) receive(this.doorbell, false);
+  }
+
+  /** Until the host rings, a command ends or the time is up. */
+  private sleep(hasNews: () => boolean, milliseconds: number): void {
+    this.sleepUnless(hasNews, () =>
+      this.device ? this.device.sleep(SOCKET_DESCRIPTOR, milliseconds) : awaitHost(milliseconds),
+    );
   }
 }

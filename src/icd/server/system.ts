@@ -9,6 +9,7 @@ const munmap = libc.func("int munmap(uint64_t, size_t)");
 const madvise = libc.func("int madvise(uint64_t, size_t, int)");
 const memcpy = libc.func("void memcpy(uint64_t, const void *, size_t)");
 const recv = libc.func("int64_t recv(int, void *, size_t, int)");
+const ppoll = libc.func("int ppoll(void *, uint64_t, void *, void *)");
 const prctl = libc.func("int prctl(int, uint64_t, uint64_t, uint64_t, uint64_t)");
 const syscall = libc.func("int64_t syscall(int64_t, uint64_t, int64_t, int64_t)");
 
@@ -22,6 +23,7 @@ const MADV_DONTDUMP = 16;
 const MADV_POPULATE_WRITE = 23;
 const MADV_COLLAPSE = 25;
 const MSG_DONTWAIT = 0x40;
+const POLLIN = 1;
 const PR_SET_PDEATHSIG = 1;
 const SIGKILL = 9;
 const SYS_FUTEX = process.arch === "x64" ? 202 : 98;
@@ -78,6 +80,15 @@ export function wakeThread(futexAddress: number): void {
 /** Holds even while the server is deep in a build or a kernel, and cannot look at its socket. */
 export function dieWithHost(): void {
   prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+}
+
+const polledSocket = Int32Array.of(SOCKET_DESCRIPTOR, POLLIN);
+const timeLimit = new BigInt64Array(2);
+
+/** Blocks until the host has sent something, or the time is up: under a second, or -1 for no limit. */
+export function awaitHost(milliseconds: number): void {
+  timeLimit[1] = BigInt(Math.round(1e6 * milliseconds));
+  ppoll(polledSocket, 1, milliseconds < 0 ? null : timeLimit, null);
 }
 
 /** Reads what the host has sent, and ends the process if the host is gone. */

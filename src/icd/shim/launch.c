@@ -58,8 +58,8 @@ static char **server_environment(void) {
   while (environ && environ[count]) count++;
   char **kept = calloc(count + 1, sizeof *kept);
   for (size_t from = 0, to = 0; kept && from < count; from++) {
-    bool is_hosts = strncmp(environ[from], "NODE_", 5) == 0 ||
-                    strncmp(environ[from], "LD_PRELOAD=", 11) == 0;
+    bool is_hosts =
+        strncmp(environ[from], "NODE_", 5) == 0 || strncmp(environ[from], "LD_PRELOAD=", 11) == 0;
     if (!is_hosts) kept[to++] = environ[from];
   }
   return kept;
@@ -114,7 +114,8 @@ static bool agree_on_heap(int socket, int memory, struct proposal proposal, int 
 }
 
 static bool connect_server(struct session *session, int memory, struct proposal proposal) {
-  if (ftruncate(memory, CONTROL_BYTES + proposal.heap_bytes) < 0) return failed("size shared memory");
+  if (ftruncate(memory, CONTROL_BYTES + proposal.heap_bytes) < 0)
+    return failed("size shared memory");
   char *control = map_shared(memory, 0, CONTROL_BYTES);
   if (!control) return failed("map shared memory");
   madvise(control, CONTROL_BYTES, MADV_DONTFORK);

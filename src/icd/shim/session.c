@@ -79,15 +79,18 @@ static void report_end(pid_t server, bool was_ready) {
   if (!was_ready) {
     report("the driver's server did not start");
   } else if (signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGTRAP) {
-    report("a kernel crashed (%s), most likely by an access outside its buffers. "
-           "All contexts are lost.", strsignal(signal));
+    report(
+        "a kernel crashed (%s), most likely by an access outside its buffers. "
+        "All contexts are lost.",
+        strsignal(signal));
   } else {
     report("the driver's server ended (%s). All contexts are lost.",
            signal ? strsignal(signal) : "it exited");
   }
 }
 
-/* The server is this thread's child and dies with it, so this thread lasts as long as the server. */
+/* The server is this thread's child and dies with it, so this thread lasts as long as the server.
+ */
 static void *keep_server(void *argument) {
   struct session *session = argument;
   bool is_ready = launch_server(session, handle_slots, used_handles) && start_lanes(session);

@@ -79,11 +79,13 @@ CHECK_OFFSET(host_cpu, HOST_CPU_AT);
 CHECK_OFFSET(lanes, LANES_AT);
 CHECK_OFFSET(tickets, TICKETS_AT);
 _Static_assert(sizeof(struct event_callback) == CALLBACK_BYTES, "a callback has changed");
-_Static_assert(offsetof(struct reply, actions) == REPLY_ACTIONS_AT - REPLY_AT, "a reply has changed");
+_Static_assert(offsetof(struct reply, actions) == REPLY_ACTIONS_AT - REPLY_AT,
+               "a reply has changed");
 
 /* ---- session.c and launch.c ---- */
 
-/* One server and the channel to it. Never freed, since a thread may hold it past the server's end. */
+/* One server and the channel to it. Never freed, since a thread may hold it past the server's end.
+ */
 struct session {
   struct control *control;
   struct request *request;
@@ -140,8 +142,10 @@ int32_t end_call(struct call *call);
 void attach(struct call *call, const void *bytes, uint64_t size);
 void attach_value(struct call *call, const void *bytes, uint64_t size);
 void attach_string(struct call *call, const char *text);
-void attach_strings(struct call *call, uint32_t count, const char *const *texts, const size_t *lengths);
-void attach_binaries(struct call *call, uint32_t count, const void *const *binaries, const size_t *lengths);
+void attach_strings(struct call *call, uint32_t count, const char *const *texts,
+                    const size_t *lengths);
+void attach_binaries(struct call *call, uint32_t count, const void *const *binaries,
+                     const size_t *lengths);
 void attach_properties(struct call *call, const int64_t *list);
 void attach_partition(struct call *call, const int64_t *list);
 void attach_current_folder(struct call *call);
@@ -160,7 +164,8 @@ extern const entry_point dispatch_table[];
 extern const struct named_entry_point extension_functions[];
 
 int32_t entry_clGetPlatformIDs(uint32_t capacity, const void *platforms, const void *count);
-int32_t entry_clGetPlatformInfo(uint64_t platform, uint32_t name, uint64_t capacity, const void *value, const void *size);
+int32_t entry_clGetPlatformInfo(uint64_t platform, uint32_t name, uint64_t capacity,
+                                const void *value, const void *size);
 entry_point find_extension_function(const char *name);
 entry_point find_platform_extension_function(void *platform, const char *name);
 

@@ -63,18 +63,19 @@ static void spin(struct session *session, atomic_uint *state, int duration) {
     if (now >= deadline) break;
   }
   atomic_fetch_sub(&control->spinners, 1);
-  /* The server wakes nobody for a job that it offered while this thread was counted. */
-  take_offered_job(session);
 }
 
+/* The server counts on a thread that is in a call, or was spinning, to look for an offered job. */
 bool await_server(struct session *session, atomic_uint *state, int spin_microseconds) {
   spin(session, state, spin_microseconds);
   while (atomic_load(state) != WAIT_OVER) {
     unsigned spinning = WAIT_SPINNING;
     atomic_compare_exchange_strong(state, &spinning, WAIT_ASLEEP);
     if (atomic_load(&session->is_lost)) return false;
+    take_offered_job(session);
     sleep_while(state, WAIT_ASLEEP);
   }
+  take_offered_job(session);
   return true;
 }
 

@@ -56,7 +56,8 @@ static void transfers(void) {
 
   int box[2][3] = {{0}};
   size_t from[] = {8, 1, 0}, to[] = {4, 0, 0}, region[] = {8, 2, 1};
-  OK(clEnqueueReadBufferRect(queue, buffer, CL_TRUE, from, to, region, 40, 0, 12, 0, box, 0, NULL, NULL));
+  OK(clEnqueueReadBufferRect(queue, buffer, CL_TRUE, from, to, region, 40, 0, 12, 0, box, 0, NULL,
+                             NULL));
   EQUAL(memcmp(box, (int[]){0, 84, 91, 0, 154, 161}, sizeof box), 0);
 }
 
@@ -64,7 +65,8 @@ static void maps(void) {
   int on_stack[4] = {1, 2, 3, 4};
   cl_mem buffer = new_buffer(CL_MEM_USE_HOST_PTR, sizeof on_stack, on_stack);
   OK(clEnqueueCopyBuffer(queue, buffer, buffer, 0, 8, 8, 0, NULL, NULL));
-  int *mapped = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE, 4, 12, 0, NULL, NULL, &status);
+  int *mapped =
+      clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE, 4, 12, 0, NULL, NULL, &status);
   TRUE(mapped == on_stack + 1);
   EQUAL(on_stack[3], 2);
   mapped[0] = 50;
@@ -85,12 +87,15 @@ static void images(void) {
   cl_uchar pixels[3][4][4];
   for (size_t i = 0; i < sizeof pixels; i++) ((cl_uchar *)pixels)[i] = i;
   cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
-  cl_image_desc description = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 4, .image_height = 3};
-  cl_mem image = clCreateImage(context, CL_MEM_COPY_HOST_PTR, &format, &description, pixels, &status);
+  cl_image_desc description = {
+      .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 4, .image_height = 3};
+  cl_mem image =
+      clCreateImage(context, CL_MEM_COPY_HOST_PTR, &format, &description, pixels, &status);
   OK(status);
   size_t origin[] = {1, 1, 0}, dot[] = {1, 1, 1}, region[] = {2, 2, 1}, pitch = 0;
   OK(clEnqueueFillImage(queue, image, (cl_uint[]){9, 8, 7, 6}, origin, dot, 0, NULL, NULL));
-  cl_uchar *mapped = clEnqueueMapImage(queue, image, CL_TRUE, CL_MAP_READ, origin, region, &pitch, NULL, 0, NULL, NULL, &status);
+  cl_uchar *mapped = clEnqueueMapImage(queue, image, CL_TRUE, CL_MAP_READ, origin, region, &pitch,
+                                       NULL, 0, NULL, NULL, &status);
   OK(status);
   EQUAL(mapped[3], 6);
   EQUAL(mapped[pitch + 4], 40);
@@ -132,7 +137,9 @@ static void separate_compilation(void) {
   };
   OK(clCompileProgram(units[0], 0, NULL, NULL, 1, &header, (const char *[]){"a/b.h"}, NULL, NULL));
   OK(clCompileProgram(units[1], 0, NULL, NULL, 0, NULL, NULL, NULL, NULL));
-  EQUAL(apply(queue, kernel_of(clLinkProgram(context, 0, NULL, NULL, 2, units, NULL, NULL, NULL)), 1), 2);
+  EQUAL(
+      apply(queue, kernel_of(clLinkProgram(context, 0, NULL, NULL, 2, units, NULL, NULL, NULL)), 1),
+      2);
 
   cl_program failed = clLinkProgram(context, 0, NULL, NULL, 1, units, NULL, NULL, &status);
   EQUAL(status, CL_LINK_PROGRAM_FAILURE);
@@ -225,7 +232,8 @@ static void native_kernel(void) {
   cl_mem buffer = new_buffer(CL_MEM_COPY_HOST_PTR, sizeof values, values);
   struct native_arguments arguments = {40, NULL};
   const void *place = &arguments.values;
-  OK(clEnqueueNativeKernel(queue, add_step, &arguments, sizeof arguments, 1, &buffer, &place, 0, NULL, NULL));
+  OK(clEnqueueNativeKernel(queue, add_step, &arguments, sizeof arguments, 1, &buffer, &place, 0,
+                           NULL, NULL));
   arguments.step = 0;
   OK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof values, values, 0, NULL, NULL));
   EQUAL(values[1], 42);
@@ -239,7 +247,8 @@ static void set_slowly(void *block) {
 static void immediate_queue(void) {
   int flag = 0, *pointer = &flag;
   cl_command_queue immediate = new_queue(CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL);
-  OK(clEnqueueNativeKernel(immediate, set_slowly, &pointer, sizeof pointer, 0, NULL, NULL, 0, NULL, NULL));
+  OK(clEnqueueNativeKernel(immediate, set_slowly, &pointer, sizeof pointer, 0, NULL, NULL, 0, NULL,
+                           NULL));
   EQUAL(flag, 1);
 }
 

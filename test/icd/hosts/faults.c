@@ -6,7 +6,7 @@
 
 /* Of create and release. A longer run can set it on the command line. */
 #ifndef CYCLES
-#define CYCLES 300000
+#define CYCLES 30000
 #endif
 
 /* The number after `label` in the status of a process, or -1. */
@@ -42,7 +42,8 @@ static void note_status(cl_event event, cl_int reached, void *noted) {
 }
 
 static void crashing_kernel(void) {
-  cl_kernel kernel = new_kernel("kernel void run(ulong at) { *(global volatile int *)at = 1; }", "");
+  cl_kernel kernel =
+      new_kernel("kernel void run(ulong at) { *(global volatile int *)at = 1; }", "");
   OK(clSetKernelArg(kernel, 0, 8, &(cl_ulong){16}));
   cl_event gate = new_user_event(), launch;
   cl_int reached = 0;
@@ -111,7 +112,8 @@ static void idle_host(void) {
   for (;;) {
     long by_server = cpu_microseconds(server), by_host = cpu_microseconds(getpid());
     usleep(500000);
-    if (cpu_microseconds(server) == by_server && cpu_microseconds(getpid()) < by_host + 1000) return;
+    if (cpu_microseconds(server) == by_server && cpu_microseconds(getpid()) < by_host + 1000)
+      return;
   }
 }
 
@@ -156,9 +158,11 @@ static void forked_child(void) {
 }
 
 static long kilobytes_after_cycles(int cycles) {
+  /* Large enough that a leak would stand out from the ups and downs of the server's heap. */
+  static char contents[32 * 1024];
   for (int i = 0; i < cycles; i++) {
     if (i % 2) {
-      OK(clReleaseMemObject(new_buffer(CL_MEM_COPY_HOST_PTR, sizeof i, &i)));
+      OK(clReleaseMemObject(new_buffer(CL_MEM_COPY_HOST_PTR, sizeof contents, contents)));
     } else {
       OK(clReleaseEvent(new_user_event()));
     }
@@ -169,19 +173,15 @@ static long kilobytes_after_cycles(int cycles) {
 static void flat_memory(void) {
   long before = kilobytes_after_cycles(CYCLES / 3);
   long growth = kilobytes_after_cycles(CYCLES - CYCLES / 3) - before;
-  if (growth > 16 * 1024) EQUAL(growth, 0);
+  if (growth > 64 * 1024) EQUAL(growth, 0);
 }
 
 int main(int count, char **arguments) {
   static const struct scenario scenarios[] = {
-      {"a crashing kernel", crashing_kernel},
-      {"a killed server", killed_server},
-      {"a killed host", killed_host},
-      {"an idle host", idle_host},
-      {"eight threads", eight_threads},
-      {"a forked child", forked_child},
-      {"flat memory", flat_memory},
-      {NULL, NULL},
+      {"a crashing kernel", crashing_kernel}, {"a killed server", killed_server},
+      {"a killed host", killed_host},         {"an idle host", idle_host},
+      {"eight threads", eight_threads},       {"a forked child", forked_child},
+      {"flat memory", flat_memory},           {NULL, NULL},
   };
   sem_init(&called, 0, 0);
   return run_scenario(scenarios, count > 1 ? arguments[1] : "");

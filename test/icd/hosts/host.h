@@ -1,4 +1,5 @@
-/* What the test hosts share. Each runs the scenario that its argument names, and exits 0 if all held. */
+/* What the test hosts share. Each runs the scenario that its argument names, and exits 0 if all
+ * held. */
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
