@@ -1,6 +1,7 @@
 /** The passes that every target shares, in their order. */
 import type { Func, Kernel } from "./ir/ir.js";
 import { canonicalizeLoops } from "./passes/canonicalize-loops.js";
+import type { FlattenSettings } from "./passes/flatten.js";
 import { hoistInvariants } from "./passes/hoist-invariants.js";
 import { inlineCalls } from "./passes/inline.js";
 import { makeReducible } from "./passes/make-reducible.js";
@@ -13,7 +14,9 @@ import { unrollLoops } from "./passes/unroll.js";
 
 export interface OptimizeSettings extends SimplifySettings {
   hasFma: boolean;
-  /** Replaces work-item queries and loads of arguments by what is known of the launch. */
+  /** Absent where the launch fixes no argument. */
+  knownLoad?: FlattenSettings["knownLoad"];
+  /** Replaces work-item queries by what is known of the launch. */
   specialize?: (fn: Func) => void;
   /** The instructions that unrolling may add, where that is less than it would by itself. */
   unrollBudget?: number;
@@ -29,11 +32,11 @@ const MAX_UNROLL_ROUNDS = 6;
  */
 export function optimizeKernel(kernel: Kernel, settings: OptimizeSettings): Func {
   const entry = { ...kernel.entry, name: kernel.signature.name };
-  const fn = inlineCalls(entry, (callee) => tidyCallee(callee, settings));
+  const fn = inlineCalls(entry, (callee) => tidyCallee(callee, settings), settings.knownLoad);
   const run = runnerFor(fn, settings);
   settings.afterPass?.("inline", fn);
   buildSsa(fn, settings);
-  // Dimensions and the offsets of arguments are constants by now, and no loop is unrolled yet.
+  // Dimensions are constants by now, and no loop is unrolled yet.
   if (settings.specialize) run("specialize", settings.specialize);
   simplify(fn, settings);
 

@@ -3,11 +3,17 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { dominatorTree } from "../../src/compiler/analysis/dominators.js";
 import { findLoops } from "../../src/compiler/analysis/loops.js";
+import { generalVariant, type Variant } from "../../src/compiler/cpu/plan.js";
+import { argumentLoads } from "../../src/compiler/cpu/specialize.js";
+import { channelOrders, channelTypes } from "../../src/compiler/image-formats.js";
+import { samplerBits } from "../../src/compiler/image-layout.js";
 import { intConst } from "../../src/compiler/ir/constants.js";
 import { type Func, type Module, replaceValues, type Value } from "../../src/compiler/ir/ir.js";
 import { printModule } from "../../src/compiler/ir/print.js";
+import { kernelFacts } from "../../src/compiler/kernel-facts.js";
 import { CompileLimitError } from "../../src/compiler/limits.js";
 import { optimizeKernel } from "../../src/compiler/optimize.js";
+import { inlineCalls } from "../../src/compiler/passes/inline.js";
 import { optimizeModule } from "../support/canonical-form.js";
 import { buildModule, interpret } from "../support/interpret.js";
 
@@ -63,6 +69,20 @@ test("what `specialize` supplies is folded and unrolled", () => {
   const fn = optimizeKernel(kernels[0], { ...settings, specialize });
   expect(instsOf(fn).filter(({ op }) => op === "store")).toHaveLength(3);
   expect(fn.blocks).toHaveLength(1);
+});
+
+test("the code for other image formats and samplers is never copied", () => {
+  const [kernel] = workload("resample").kernels;
+  const { RGBA } = channelOrders;
+  const sampler = samplerBits.CLK_ADDRESS_CLAMP_TO_EDGE | samplerBits.CLK_FILTER_LINEAR;
+  const words = [RGBA, channelTypes.UNORM_INT8, RGBA, channelTypes.FLOAT, sampler];
+  const argumentWords = kernelFacts(kernel).formatWords.map((offset, i) => [offset, words[i]]);
+  const knownLoad = argumentLoads({ ...generalVariant, argumentWords } as Variant);
+  const fn = inlineCalls(kernel.entry, () => {}, knownLoad);
+  const texelLoads = instsOf(fn).filter(
+    ({ op, args }) => op === "load" && args[0].type === "ptr.global",
+  );
+  expect(texelLoads).toHaveLength(4);
 });
 
 test("a builtin's instructions take the position of its call", () => {

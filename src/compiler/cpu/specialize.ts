@@ -4,10 +4,12 @@
  * Needs:  calls inlined.
  * Leaves: every `workitem` instruction with a constant dimension below 3.
  */
+import { splitAddress } from "../analysis/memory.js";
 import { Builder } from "../ir/builder.js";
 import { intConst } from "../ir/constants.js";
-import { type Func, type Inst, replaceValues, type Value, type WorkItem } from "../ir/ir.js";
+import { type Func, replaceValues, type Value, type WorkItem } from "../ir/ir.js";
 import type { WorkItemQuery } from "../ir/ops.js";
+import type { FlattenSettings } from "../passes/flatten.js";
 import type { Variant } from "./plan.js";
 
 const pastLastDimension: Record<WorkItemQuery, number> = {
@@ -50,27 +52,24 @@ function answer(builder: Builder, { query, args }: WorkItem, variant: Variant): 
   return result;
 }
 
-/** The offset in the argument block that a 4-byte load reads. */
-function argumentWordOffset(inst: Inst): number | undefined {
-  if (inst.op !== "load" || inst.type !== "i32") return undefined;
-  let [address] = inst.args;
-  let offset = 0;
-  while (address.op === "ptradd" && address.args[1].op === "const") {
-    offset += Number(address.args[1].bits);
-    address = address.args[0];
-  }
-  return address.op === "launch" && address.value === "arguments" ? offset : undefined;
+/** For the inliner, which can then leave out the code for other image formats and samplers. */
+export function argumentLoads({ argumentWords }: Variant): FlattenSettings["knownLoad"] {
+  if (argumentWords.length === 0) return undefined;
+  const words = new Map(argumentWords);
+  return (load, address) => {
+    const { base, offset } = splitAddress(address);
+    const isArgument = base.op === "launch" && base.value === "arguments";
+    const word = isArgument && load.type === "i32" ? words.get(offset) : undefined;
+    return word === undefined ? undefined : intConst("i32", word);
+  };
 }
 
 export function specialize(fn: Func, variant: Variant): void {
-  const words = new Map<number | undefined, number>(variant.argumentWords);
   const replacements = new Map<Value, Value>();
   for (const block of fn.blocks) {
     const builder = new Builder(fn, block);
     for (const inst of block.insts.splice(0)) {
-      const word = words.get(argumentWordOffset(inst));
-      if (word !== undefined) replacements.set(inst, intConst("i32", word));
-      else if (inst.op === "workitem") replacements.set(inst, answer(builder, inst, variant));
+      if (inst.op === "workitem") replacements.set(inst, answer(builder, inst, variant));
       else block.insts.push(inst);
     }
   }

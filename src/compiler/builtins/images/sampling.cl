@@ -40,7 +40,7 @@ int __layer(__image image, float z)
 
 uint4 __sampled_channels(__image image, uint sampler, int2 shifts, int3 at)
 {
-    int present = (__addressing(sampler) != CLK_ADDRESS_CLAMP) | __is_inside(image, at);
+    int present = __addressing(sampler) != CLK_ADDRESS_CLAMP || __is_inside(image, at);
     return __load_channels(image, shifts, at, present);
 }
 
@@ -139,7 +139,7 @@ V __sample__V__int__W(__image image, uint sampler, int3 at)
     if (to_edge | (W < 3))
         at.z = __clamp__int(at.z, 0, image->depth * image->array_size - 1);
     int2 shifts = __size_shifts(image);
-    int present = to_edge | __is_inside(image, at);
+    int present = to_edge || __is_inside(image, at);
     return __decode__V(image, shifts, __load_channels(image, shifts, at, present));
 }
 
