@@ -2,7 +2,7 @@
 import { BuildStopped, type Diagnostic, Log, type SourceFile } from "./diagnostics.js";
 import { Checker } from "./frontend/check/checker.js";
 import { checkRecursion } from "./frontend/check/functions.js";
-import { Library } from "./frontend/library.js";
+import { libraryFor } from "./frontend/library.js";
 import { lowerModule } from "./frontend/lower/module.js";
 import { translationUnit } from "./frontend/parse/declarations.js";
 import { Parser } from "./frontend/parse/parser.js";
@@ -55,12 +55,12 @@ function translate(
   log: Log,
 ): Module | undefined {
   const { fastRelaxedMath, singlePrecisionConstants, flushSubnormals } = options;
-  const library = new Library({ hasFma: environment.hasFma, fastRelaxedMath });
+  const library = libraryFor(environment.hasFma);
   const checker = new Checker(log, {
     extensions: environment.extensions,
     features: options.standard >= 300 ? environment.features : [],
     singlePrecisionConstants,
-    findBuiltin: (name) => library.findBuiltin(name),
+    findBuiltin: (name) => library.findBuiltin(name, fastRelaxedMath),
   });
   translationUnit(new Parser(tokens, checker));
   checkRecursion(checker);

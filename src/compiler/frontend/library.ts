@@ -1,8 +1,9 @@
 /**
- * The builtin library, as one build sees it.
+ * The builtin library, as the front end sees it.
  *
- * Each definition is parsed when it is first needed, as a translation unit of its own. So a build
- * pays only for the builtins it calls, and no name or macro of the program's can disturb them.
+ * Each definition is parsed when it is first needed, as a translation unit of its own. So a
+ * process pays once, and only for the builtins it calls, and no name or macro of a program's can
+ * disturb them.
  */
 import { builtinConstant, findBuiltin, findLibraryDefinition } from "../builtins/index.js";
 import type { Overload } from "../builtins/overload.js";
@@ -23,18 +24,27 @@ function libraryTokens(name: string, text: string, log: Log): Token[] {
   });
 }
 
-export class Library {
+const libraries = new Map<boolean, Library>();
+
+export function libraryFor(hasFma: boolean): Library {
+  const library = libraries.get(hasFma) ?? new Library(hasFma);
+  libraries.set(hasFma, library);
+  return library;
+}
+
+class Library {
   private readonly overloads = new Map<string, Overload[]>();
   private readonly definitions = new Map<string, Binding | undefined>();
 
-  constructor(private readonly settings: { hasFma: boolean; fastRelaxedMath: boolean }) {}
+  constructor(private readonly hasFma: boolean) {}
 
-  findBuiltin(name: string, fastRelaxedMath = this.settings.fastRelaxedMath): Overload[] {
+  findBuiltin(name: string, fastRelaxedMath: boolean): Overload[] {
     const key = fastRelaxedMath ? `${name} relaxed` : name;
     let overloads = this.overloads.get(key);
     if (!overloads) {
       overloads = findBuiltin(name, { fastRelaxedMath }) ?? [];
-      this.overloads.set(key, overloads);
+      // The programs' own names would pile up.
+      if (overloads.length > 0) this.overloads.set(key, overloads);
     }
     return overloads;
   }
@@ -47,11 +57,15 @@ export class Library {
 
   private lookUp(symbol: string): Binding | undefined {
     if (!symbol.startsWith("__")) return undefined;
-    if (!this.definitions.has(symbol)) {
-      // While its own text is read, the name is not yet defined.
-      this.definitions.set(symbol, undefined);
+    if (this.definitions.has(symbol)) return this.definitions.get(symbol);
+    // While its own text is read, the name is not yet defined.
+    this.definitions.set(symbol, undefined);
+    try {
       const text = findLibraryDefinition(symbol);
       if (text !== undefined) this.definitions.set(symbol, this.parse(symbol, text));
+    } catch (thrown) {
+      this.definitions.delete(symbol);
+      throw thrown;
     }
     return this.definitions.get(symbol);
   }
@@ -64,7 +78,7 @@ export class Library {
       singlePrecisionConstants: false,
       // A builtin's accuracy rests on that of the builtins it calls.
       findBuiltin: (name) => this.findBuiltin(name, false),
-      library: { hasFma: this.settings.hasFma, lookUp: (name) => this.lookUp(name) },
+      library: { hasFma: this.hasFma, lookUp: (name) => this.lookUp(name) },
     };
     const checker = new Checker(log, dialect);
     try {
