@@ -22,6 +22,8 @@ export type GenerateKernel = (
 export const MAX_WORK_GROUP_SIZE = 4096;
 /** Launches that would need a further variant get the general one. */
 export const MAX_VARIANTS = 12;
+/** Code for any image format and sampler is many times larger, so these come before it. */
+const MAX_FORMAT_VARIANTS = 52;
 const PREFERRED_GROUP_MULTIPLE = 16;
 
 /** For plain data. Making a variant's text to look it up took a third of a small launch's time. */
@@ -140,8 +142,16 @@ export class CpuKernel implements DeviceKernel {
 
   /** Gives nothing once the kernel has all the variants that it may. */
   private tiersFor(variant: Variant): TieredCode | undefined {
+    const tiers = this.tiersWithin(MAX_VARIANTS, variant);
+    const { argumentWords } = variant;
+    if (tiers || argumentWords.length === 0) return tiers;
+    const anyRange = { ...generalVariant, argumentWords };
+    return this.tiersWithin(MAX_VARIANTS + MAX_FORMAT_VARIANTS, anyRange);
+  }
+
+  private tiersWithin(limit: number, variant: Variant): TieredCode | undefined {
     const known = this.knownTiers(variant);
-    if (known || this.variants.length >= MAX_VARIANTS) return known;
+    if (known || this.variants.length >= limit) return known;
     const tiers = new TieredCode(this.program, this.definition, structuredClone(variant));
     this.variants.push(tiers);
     return tiers;
