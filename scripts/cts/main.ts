@@ -5,7 +5,7 @@ import { basename, join, resolve } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { REPOSITORY } from "../bundler.js";
 import { isSettled, markdownTable, ResultsFile, type Status } from "./results.js";
-import { listTests, runTests } from "./run-tests.js";
+import { listTests, type Run, runTests } from "./run-tests.js";
 import { SUITES, type Suite } from "./suites.js";
 
 interface Options {
@@ -22,6 +22,7 @@ interface Options {
 const NOTES = `
 WeftCL must be the first OpenCL platform. Sub-tests that are recorded as passed or skipped are left
 out, so a run that was stopped goes on where it was. The exit status is 1 if a sub-test failed.
+Several sets of flags with ";" between them make one run each, and a sub-test must pass them all.
 
 Examples:
   npm run cts
@@ -62,6 +63,22 @@ function findBinary(build: string, suite: Suite): string {
   return resolve(build, path);
 }
 
+/** `flags` may hold several sets, with `;` between them. A sub-test must pass with each. */
+async function runWithEach(flags: string, run: Omit<Run, "flags">, tests: string[]): Promise<void> {
+  const sets = flags.split(";").map((set) => set.split(" ").filter(Boolean));
+  const secondsSoFar = new Map(tests.map((test) => [test, 0]));
+  for (const set of sets) {
+    const report: Run["report"] = (test, status, elapsed) => {
+      const total = (secondsSoFar.get(test) as number) + elapsed;
+      secondsSoFar.set(test, total);
+      if (status === "pass" && set !== sets.at(-1)) return;
+      secondsSoFar.delete(test);
+      run.report(test, status, total);
+    };
+    await runTests({ ...run, flags: set, report }, [...secondsSoFar.keys()]);
+  }
+}
+
 async function runSuite(file: ResultsFile, binary: string, options: Options): Promise<void> {
   const { suite } = file;
   const tests = listTests(binary).filter((test) => test.startsWith(suite.prefix ?? ""));
@@ -80,11 +97,7 @@ async function runSuite(file: ResultsFile, binary: string, options: Options): Pr
     console.error(`  ${status.padEnd(5)} ${suite.name} ${test} (${elapsed.toFixed(1)} s)`);
     if (!isSettled(status)) process.exitCode = 1;
   };
-  const words = flags.split(" ").filter(Boolean);
-  await runTests(
-    { binary, flags: words, timeoutSeconds: options.timeout, logFile, report },
-    wanted,
-  );
+  await runWithEach(flags, { binary, timeoutSeconds: options.timeout, logFile, report }, wanted);
 }
 
 async function main(options: Options): Promise<void> {
