@@ -94,3 +94,31 @@ describe("what the interpreter cannot show", () => {
     );
   });
 });
+
+describe("very long kernels", () => {
+  const runner = nativeRunner();
+  const counts = (length: number) => Array.from({ length }, (_, i) => i);
+
+  function run(body: string) {
+    const out = Uint32Array.from(counts(100), (i) => 23 * i);
+    const module = buildModule(`kernel void k(global uint *out) {
+      uint x = out[get_global_id(0)], r = 7;
+      ${body}
+      out[get_global_id(0)] = r;
+    }`);
+    runner.run(module, "k", out.length, [out], "quick");
+    return [...out];
+  }
+
+  test("a sum of 10,000 terms", () => {
+    const sum = (x: number) => counts(10_000).reduce((total, i) => total + (x ^ i), 0);
+    const terms = counts(10_000).map((i) => `(x ^ ${i})`);
+    expect(run(`r = ${terms.join(" + ")};`)).toEqual(counts(100).map((i) => sum(23 * i)));
+  });
+
+  test("an else-if chain of 2,000 branches", () => {
+    const branches = counts(2000).map((i) => `if (x == ${i}) r = x * ${i} + 1;`);
+    const expected = counts(100).map((i) => (23 * i < 2000 ? (23 * i) ** 2 + 1 : 7));
+    expect(run(branches.join(" else "))).toEqual(expected);
+  });
+});

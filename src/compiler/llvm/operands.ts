@@ -1,10 +1,10 @@
 /** Gives lane code's registers and literals their LLVM names. */
 import { floatValue } from "../ir/constants.js";
 import { bitWidth, isFloat, isPointer, type Type } from "../ir/types.js";
-import { findAssignments } from "../spmd/lane-cleanup.js";
 import type { LaneFunction, Literal, Operand, Register } from "../spmd/lane-ir.js";
 import type { Masks } from "./masks.js";
-import { type FunctionText, range, typeText, Val, vectorOf, zero } from "./text.js";
+import { type FunctionText, range, Val, vectorOf, zero } from "./text.js";
+import type { Variables } from "./variables.js";
 
 export function elementText(type: Type): string {
   if (isPointer(type)) return "ptr";
@@ -24,28 +24,19 @@ function scalarText(type: Type, bits: bigint): string {
   return `0x${floatBits.getBigUint64(0).toString(16).padStart(16, "0")}`;
 }
 
-/**
- * A register with one assignment is an SSA value. Any other gets a stack slot, which LLVM's first
- * pass promotes.
- */
 export class Operands {
   private readonly values = new Map<Operand, Val>();
-  private readonly slots = new Map<Operand, Val>();
   private readonly literals = new Map<string, Val>();
   readonly lanes: number;
 
   constructor(
-    private readonly text: FunctionText,
+    text: FunctionText,
+    private readonly variables: Variables,
     private readonly masks: Masks,
     code: LaneFunction,
   ) {
     this.lanes = code.lanes;
     for (const param of code.params) this.values.set(param, this.typed(param, text.newName()));
-    for (const [register, assignments] of findAssignments(code.blocks)) {
-      if (assignments.length === 1) continue;
-      const type = typeText(this.elementOf(register), this.lengthOf(register));
-      this.slots.set(register, text.alloca(type, 8));
-    }
   }
 
   elementOf({ type, wide }: Operand): string {
@@ -58,17 +49,13 @@ export class Operands {
 
   read(operand: Operand): Val {
     if (operand.kind === "literal") return this.literal(operand);
-    const slot = this.slots.get(operand);
-    if (slot) return this.text.load(this.elementOf(operand), this.lengthOf(operand), slot);
-    const value = this.values.get(operand);
+    const value = this.variables.current.get(operand) ?? this.values.get(operand);
     if (!value) throw new Error("lane code reads a register before it is assigned");
     return value;
   }
 
   write(register: Register, value: Val): void {
-    const slot = this.slots.get(register);
-    if (slot) this.text.store(value, slot);
-    else this.values.set(register, value);
+    (this.variables.has(register) ? this.variables.current : this.values).set(register, value);
   }
 
   private typed(operand: Operand, name: string): Val {

@@ -7,6 +7,7 @@ import { LaneAccessWriter } from "./lane-access.js";
 import { Masks } from "./masks.js";
 import { Operands } from "./operands.js";
 import { FunctionText, METADATA, typeText, type Val, zero } from "./text.js";
+import { Variables } from "./variables.js";
 
 export interface Options {
   target: CpuTarget;
@@ -25,6 +26,7 @@ const MAX_BLOCK_SIZE = 600;
 class Writer {
   private readonly text = new FunctionText();
   private readonly masks: Masks;
+  private readonly variables: Variables;
   private readonly operands: Operands;
   private readonly arithmetic: ArithmeticWriter;
   private readonly accesses: LaneAccessWriter;
@@ -36,7 +38,8 @@ class Writer {
   ) {
     const { text } = this;
     this.masks = new Masks(text, options.target);
-    this.operands = new Operands(text, this.masks, code);
+    this.variables = new Variables(text, code.blocks);
+    this.operands = new Operands(text, this.variables, this.masks, code);
     this.arithmetic = new ArithmeticWriter(text, this.masks, this.operands);
     this.accesses = new LaneAccessWriter(text, this.masks, this.operands, options.target);
     this.registersPerValue = Math.ceil((4 * code.lanes) / options.target.registerBytes);
@@ -48,6 +51,7 @@ class Writer {
     const labels = new Map(blocks.map((block) => [block, text.newLabel()]));
     for (const block of blocks) {
       text.start(labels.get(block) as string);
+      this.variables.enter(block);
       for (const inst of block.insts) {
         this.boundBlock();
         const results = this.writeInst(inst);
@@ -57,7 +61,9 @@ class Writer {
       const targets = block.exit.targets.map((target) => `label %${labels.get(target)}`);
       const condition = block.exit.args.map((arg) => operands.read(arg));
       text.emit(targets.length === 0 ? "ret void" : `br ${[...condition, ...targets].join(", ")}`);
+      this.variables.leave(block);
     }
+    this.variables.completePhis();
     const [launch, first, end, scratch] = this.code.params.map((param) => operands.read(param));
     const lines = [
       `target triple = "${this.options.target.triple}"`,

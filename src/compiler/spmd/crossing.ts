@@ -8,6 +8,7 @@ import { pureOps } from "../ir/ops.js";
 import type { Environment } from "./environment.js";
 import { findAssignments } from "./lane-cleanup.js";
 import type { LaneBlock, LaneInst, Operand, Register } from "./lane-ir.js";
+import { findLiveness } from "./liveness.js";
 
 export type Passage = { kind: "recompute"; inst: LaneInst } | { kind: "once" } | { kind: "frame" };
 
@@ -67,49 +68,15 @@ export class Crossings {
     if (cost <= MAX_RECOMPUTE_COST) this.costs.set(result, cost);
   }
 
-  /** Follows each use back to its assignments, noting the barriers on the way. */
   private findLive(blocks: LaneBlock[]): void {
-    const states = new Map(blocks.map((block) => [block, blockState(block)]));
-    const stateOf = (block: LaneBlock): BlockState => states.get(block) as BlockState;
-    const open: [Register, LaneBlock][] = [];
-    const needAtStart = (operand: Operand, block: LaneBlock): void => {
-      if (operand.kind === "literal" || !this.assignments.has(operand)) return;
-      const { liveIn } = stateOf(block);
-      if (!liveIn.has(operand)) open.push([operand, block]);
-      liveIn.add(operand);
-    };
-    for (const block of blocks) {
-      for (const target of block.exit.targets) stateOf(target).predecessors.push(block);
-      for (const operand of stateOf(block).usedFirst) needAtStart(operand, block);
-    }
-    for (let item = open.pop(); item; item = open.pop()) {
-      const [register, block] = item;
-      const passage = this.live.get(block)?.add(register) && this.passage(register);
-      if (passage?.kind === "recompute") {
-        for (const arg of passage.inst.args) needAtStart(arg, block);
-        continue;
-      }
-      for (const before of stateOf(block).predecessors) {
-        if (!stateOf(before).assigned.has(register)) needAtStart(register, before);
-      }
-    }
+    const liveness = findLiveness(blocks, {
+      tracks: (register) => this.assignments.has(register),
+      remadeFrom: (register, block) => {
+        const passage = this.live.has(block) ? this.passage(register) : undefined;
+        return passage?.kind === "recompute" ? passage.inst.args : undefined;
+      },
+    });
+    for (const [block, { liveIn }] of liveness)
+      if (this.live.has(block)) this.live.set(block, liveIn);
   }
-}
-
-interface BlockState {
-  predecessors: LaneBlock[];
-  assigned: Set<Operand>;
-  /** Read before the block assigns them. */
-  usedFirst: Set<Operand>;
-  liveIn: Set<Operand>;
-}
-
-function blockState(block: LaneBlock): BlockState {
-  const assigned = new Set<Operand>();
-  const usedFirst = new Set<Operand>();
-  for (const { args, results } of [...block.insts, { ...block.exit, results: [] }]) {
-    for (const arg of args) if (!assigned.has(arg)) usedFirst.add(arg);
-    for (const result of results) assigned.add(result);
-  }
-  return { predecessors: [], assigned, usedFirst, liveIn: new Set() };
 }

@@ -13,6 +13,7 @@ import { Frame } from "./frame.js";
 import { findGuards } from "./guards.js";
 import { removeUnusedCode } from "./lane-cleanup.js";
 import type { LaneFunction, Register } from "./lane-ir.js";
+import { mergeLongJoins } from "./merge-joins.js";
 import {
   findPrivateArrays,
   interleavePrivateArrays,
@@ -116,6 +117,7 @@ function studyGroup(
 
 /** Changes `fn`, which must be in the optimizer's canonical form. */
 export function vectorize(fn: Func, settings: VectorizeSettings): VectorizedKernel {
+  mergeLongJoins(fn);
   const schedule = scheduleBlocks(fn);
   const arrays = findPrivateArrays(fn);
   const { lanes, remark } = decideWidth(schedule, arrays, settings);
