@@ -3,6 +3,7 @@ import type { Module } from "../../src/compiler/ir/ir.js";
 import type { Arguments, Context } from "../../src/index.js";
 import { optimizeModule } from "../support/canonical-form.js";
 import { type Argument, buildModule, interpret } from "../support/interpret.js";
+import { type NativeRunner, type VariantKind, variantKinds } from "../support/native.js";
 import { type GeneratedKernel, KERNEL_NAME, type Launch } from "./kernel.js";
 import { render } from "./scope.js";
 
@@ -30,14 +31,19 @@ export const optimized: Runner = async ({ module }, range, args) => {
   interpret(optimizeModule(module), KERNEL_NAME, range, Object.values(args));
 };
 
-/** A kernel that is compiled ahead, for no range, runs as its general variant. */
-export function onDevice(context: Context, { general = false } = {}): Runner {
+/** The source picks the kind of variant, so that a failing kernel fails again. */
+export function onLevel(runner: NativeRunner, wanted?: VariantKind): Runner {
+  return async ({ module, source }, range, args) => {
+    const kind = wanted ?? variantKinds[source.length % variantKinds.length];
+    runner.run(module, KERNEL_NAME, range, Object.values(args), kind);
+  };
+}
+
+export function onDevice(context: Context): Runner {
   return async ({ source }, range, args) => {
     const program = await context.build(source);
     try {
-      const kernel = program.kernel(KERNEL_NAME);
-      if (general) await kernel.compile();
-      await kernel.run(args as Arguments, range);
+      await program.kernel(KERNEL_NAME).run(args as Arguments, range);
     } finally {
       program.release();
     }

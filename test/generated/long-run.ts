@@ -1,12 +1,21 @@
 /**
  * Checks generated kernels over a range of seeds, by hand:
  *
- *     npx tsx test/generated/long-run.ts 0 5000 --on optimized weftcl pocl
- *     npx tsx test/generated/long-run.ts 1234 --on weftcl --shrink
+ *     npx tsx test/generated/long-run.ts 0 5000 --on optimized avx2 pocl
+ *     npx tsx test/generated/long-run.ts 1234 --on avx2 --variant full --shrink
  */
-import { Command } from "commander";
+import { Command, Option } from "commander";
+import { isCpuLevel } from "../../src/devices/cpu/targets.js";
 import { createContext } from "../../src/index.js";
-import { findDifference, onDevice, optimized, type Runner, runReference } from "./compare.js";
+import { nativeRunner, type VariantKind, variantKinds } from "../support/native.js";
+import {
+  findDifference,
+  onDevice,
+  onLevel,
+  optimized,
+  type Runner,
+  runReference,
+} from "./compare.js";
 import { type GeneratedKernel, generateKernel } from "./kernel.js";
 import { render } from "./scope.js";
 import { shrink } from "./shrink.js";
@@ -14,18 +23,21 @@ import { shrink } from "./shrink.js";
 const command = new Command()
   .argument("<first>", "the first seed", Number)
   .argument("[last]", "the last seed; by default the first", Number)
-  .option("--on <targets...>", "'optimized' for the interpreter, or names of platforms", [
-    "optimized",
-    "weftcl",
-  ])
-  .option("--general", "run WeftCL's general variant instead of the one for the launch")
+  .option(
+    "--on <targets...>",
+    "'optimized' for the interpreter, CPU levels, or names of platforms",
+    ["optimized", "weftcl"],
+  )
+  .addOption(
+    new Option("--variant <kind>", "for CPU levels; by default it varies").choices(variantKinds),
+  )
   .option("--shrink", "cut each failing kernel down, and print it")
   .option("--print", "print each kernel before it runs, for one that crashes or hangs")
   .parse();
 const [first, last = first] = command.processedArgs as number[];
 const options = command.opts<{
   on: string[];
-  general?: boolean;
+  variant?: VariantKind;
   shrink?: boolean;
   print?: boolean;
 }>();
@@ -64,13 +76,14 @@ async function shrinkFailure(kernel: GeneratedKernel, runner: Runner, failure: s
   console.log(`${describe(kernel)}// ${await failureOf(kernel, runner)}`);
 }
 
-const runners = new Map<string, Runner>();
-for (const platform of options.on) {
-  runners.set(
-    platform,
-    platform === "optimized" ? optimized : onDevice(await createContext({ platform }), options),
-  );
+async function runnerFor(target: string) {
+  if (target === "optimized") return optimized;
+  if (isCpuLevel(target)) return onLevel(nativeRunner(target), options.variant);
+  return onDevice(await createContext({ platform: target }));
 }
+
+const runners = new Map<string, Runner>();
+for (const target of options.on) runners.set(target, await runnerFor(target));
 
 let failures = 0;
 for (let seed = first; seed <= last; seed++) {
