@@ -11,7 +11,7 @@ import type { DeviceMemory, Outcome } from "../../src/devices/device.js";
 import { type Argument, findKernel, packArguments, type Range, toNdRange } from "./interpret.js";
 
 export type VariantKind = Variant["effort"] | "general";
-export const variantKinds: VariantKind[] = ["quick", "full", "general"];
+export const variantKinds: VariantKind[] = ["draft", "quick", "full", "general"];
 
 export interface NativeRunner {
   name: string;

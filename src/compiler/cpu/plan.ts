@@ -14,8 +14,11 @@ export interface Variant {
   zeroOffset: boolean;
   /** Known 4-byte words of the argument block, as offset and value. */
   argumentWords: [number, number][];
-  /** A `quick` variant leaves out what multiplies code, so that the first result comes sooner. */
-  effort: "quick" | "full";
+  /**
+   * A `quick` variant leaves out what multiplies code, so that the first result comes sooner.
+   * A `draft` is a quick one for few work-items: without loops, it is not worth optimizing.
+   */
+  effort: "draft" | "quick" | "full";
 }
 
 export const MAX_LANES = 64;

@@ -131,7 +131,7 @@ function recordRegisters(divergence: Divergence): number {
 function registersPerValue(divergence: Divergence, target: CpuTarget, variant: Variant): number {
   const { steps, loops } = divergence.schedule;
   // Without a loop the core overlaps successive vectors, and LLVM takes 4 to 7 times less time.
-  if (variant.effort === "quick" && loops.loops.length === 0) return 1;
+  if (variant.effort !== "full" && loops.loops.length === 0) return 1;
   let size = 0;
   for (const { block } of steps) {
     for (const inst of block.insts) {

@@ -36,6 +36,8 @@ export interface VectorizedKernel {
   code: LaneFunction;
   scratch: ScratchLayout;
   remarks: Remark[];
+  /** Of the kernel's own, so that its size does not bound a work-item's time. */
+  hasLoops: boolean;
 }
 
 function mapLanes(variant: Variant, lanes: number): LaneMapping {
@@ -146,5 +148,5 @@ export function vectorize(fn: Func, settings: VectorizeSettings): VectorizedKern
     lanes,
     laneDimension: mapping.dimension,
   };
-  return { code, scratch, remarks };
+  return { code, scratch, remarks, hasLoops: schedule.loops.loops.length > 0 };
 }

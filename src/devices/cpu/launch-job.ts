@@ -45,7 +45,7 @@ export class LaunchJob implements Job {
     this.workItems = range.globalSize[0] * range.globalSize[1] * range.globalSize[2];
     const { variant, tiling } = planLaunch(this.kernel.facts, range, command.arguments, unitCount);
     this.tiling = tiling;
-    this.code = this.kernel.codeFor(variant);
+    this.code = this.kernel.codeFor(variant, this.workItems);
   }
 
   isReady(): boolean {

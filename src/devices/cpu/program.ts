@@ -131,12 +131,12 @@ export class CpuKernel implements DeviceKernel {
    * Where the general code is there, no launch waits for better code, and the first launch does
    * not even ask for it: that is the promise of compiling ahead.
    */
-  codeFor(variant: Variant): VariantCode {
+  codeFor(variant: Variant, workItems: number): VariantCode {
     const isFirstLaunch = !this.hasLaunched;
     this.hasLaunched = true;
     const standIn = this.general?.loaded && this.general;
     const tiers = standIn && isFirstLaunch ? this.knownTiers(variant) : this.tiersFor(variant);
-    const code = tiers?.best() ?? this.generalCode();
+    const code = tiers?.best(workItems) ?? this.generalCode();
     return code.loaded || !standIn ? code : standIn;
   }
 

@@ -8,6 +8,8 @@ import type { VariantCode } from "./variant-code.js";
 const MIN_RUN_NANOSECONDS = 10e6;
 /** Of the time that the quick code took to make, most of which was the compiler warming up. */
 const RUN_SHARE = 0.5;
+/** Optimizing takes LLVM about 60 µs for an instruction, and saves about 1 ns for each vector. */
+const MAX_DRAFT_WORK_ITEMS = 2 ** 17;
 
 export class TieredCode {
   private quickCode: VariantCode | undefined = undefined;
@@ -25,10 +27,11 @@ export class TieredCode {
   }
 
   /** Once there is quick code, no launch waits for the better. */
-  best(): VariantCode {
+  best(workItems: number): VariantCode {
     if (!this.quickCode) {
       if (this.fullCode || this.program.isCached(this.kernel, this.variant)) return this.full();
-      this.quickCode = this.program.makeCode(this.kernel, { ...this.variant, effort: "quick" });
+      const effort = workItems <= MAX_DRAFT_WORK_ITEMS ? "draft" : "quick";
+      this.quickCode = this.program.makeCode(this.kernel, { ...this.variant, effort });
     }
     const { totalNanoseconds, makingNanoseconds } = this.quickCode;
     if (totalNanoseconds > Math.max(MIN_RUN_NANOSECONDS, RUN_SHARE * makingNanoseconds))
