@@ -1,5 +1,6 @@
 /** The whole path from a kernel's IR to LLVM text, for one variant on one CPU. */
 import type { Kernel, Module } from "../ir/ir.js";
+import { CompileLimitError } from "../limits.js";
 import { writeLlvm } from "../llvm/writer.js";
 import { optimizeKernel } from "../optimize.js";
 import { layoutProgramData } from "../program-data.js";
@@ -7,7 +8,7 @@ import type { Remark } from "../remark.js";
 import { vectorize } from "../spmd/vectorize.js";
 import type { ScratchLayout } from "./launch.js";
 import type { Variant } from "./plan.js";
-import { specialize } from "./specialize.js";
+import { argumentLoads, specialize } from "./specialize.js";
 import type { CpuTarget } from "./target.js";
 
 export type { Remark };
@@ -22,11 +23,16 @@ export interface KernelCode {
 }
 
 /** The optimizer has done the rest. `instcombine` would undo the form that masks are kept in. */
-const PASSES = "function(mem2reg,early-cse,simplifycfg,loop-mssa(licm),early-cse)";
-const MINIMAL_PASSES = "function(mem2reg)";
+const PASSES = "function(early-cse,simplifycfg,loop-mssa(licm),early-cse)";
 
-/** In machine instructions. Beyond it LLVM's optimizing code generator takes many seconds. */
-const MAX_OPTIMIZED_SIZE = 200_000;
+/**
+ * In machine instructions. LLVM's optimizing code generator takes more than linear time: about 5 s
+ * for 20,000, against 0.5 s without it.
+ */
+const MAX_OPTIMIZED_SIZE = { draft: 8_000, quick: 8_000, full: 200_000 };
+
+/** At worst every instruction's result gets a slot on the stack, of which a thread has 32 MiB. */
+const MAX_SPILL_BYTES = 30 * 2 ** 20;
 
 /** Enough for the loops over a vector's components or a small array. */
 const QUICK_UNROLL_BUDGET = 100;
@@ -41,15 +47,23 @@ export function generateKernel(
   const fn = optimizeKernel(kernel, {
     hasFma: target.hasFma,
     flushSubnormals,
+    knownLoad: argumentLoads(variant),
     specialize: (inlined) => specialize(inlined, variant),
-    unrollBudget: variant.effort === "quick" ? QUICK_UNROLL_BUDGET : undefined,
+    unrollBudget: variant.effort === "full" ? undefined : QUICK_UNROLL_BUDGET,
   });
   const programOffsets = layoutProgramData(module).offsets;
-  const { code, scratch, remarks } = vectorize(fn, { variant, target, programOffsets });
+  const { code, scratch, remarks, hasLoops } = vectorize(fn, { variant, target, programOffsets });
   const { text, size } = writeLlvm(code, { target, flushSubnormals });
-  if (size <= MAX_OPTIMIZED_SIZE) {
+  const maxSize = MAX_SPILL_BYTES / target.registerBytes;
+  if (size > maxSize) {
+    throw new CompileLimitError(
+      `kernel '${kernel.signature.name}' needs ${size} machine instructions; the limit is ${maxSize}`,
+    );
+  }
+  if (size > MAX_OPTIMIZED_SIZE[variant.effort]) {
+    remarks.push({ message: "the kernel is very large, so its machine code is not optimized" });
+  } else if (variant.effort !== "draft" || hasLoops) {
     return { llvm: text, passes: PASSES, codegenLevel: 2, scratch, remarks };
   }
-  remarks.push({ message: "the kernel is very large, so its machine code is not optimized" });
-  return { llvm: text, passes: MINIMAL_PASSES, codegenLevel: 0, scratch, remarks };
+  return { llvm: text, passes: "", codegenLevel: 0, scratch, remarks };
 }
