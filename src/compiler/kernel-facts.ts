@@ -1,8 +1,9 @@
 /** What a device needs to know of a kernel before it has made any code for it. */
 import { imageDescriptor } from "./image-layout.js";
-import type { Func, Global, Inst, Kernel } from "./ir/ir.js";
+import type { Func, Global, Inst, Kernel, Value } from "./ir/ir.js";
 import type { WorkItemQuery } from "./ir/ops.js";
 import { alignUp } from "./ir/types.js";
+import { hasEffect } from "./passes/remove-dead-code.js";
 
 export interface KernelFacts {
   /** The kernel can tell how its range is divided into work-groups. */
@@ -22,16 +23,48 @@ const rangeQueries: ReadonlySet<WorkItemQuery> = new Set([
   "global_offset",
 ]);
 
-function* reachableInsts(entry: Func): Generator<Inst> {
+function* reachableInsts(entry: Func): Generator<[Inst, Func]> {
   const reached = new Set([entry]);
   for (const fn of reached) {
     for (const block of fn.blocks) {
       for (const inst of block.insts) {
         if (inst.op === "call") reached.add(inst.callee);
-        yield inst;
+        yield [inst, fn];
       }
     }
   }
+}
+
+function isGroupQuery(value: Value): boolean {
+  return value.op === "workitem" && !rangeQueries.has(value.query);
+}
+
+/**
+ * Whether an effect depends on the answer to a query about work-groups. Kernels made from a
+ * template often ask for their local id and only hand it on: hashcat's do, in groups of one.
+ */
+function usesGroupQuery(entry: Func): boolean {
+  const used = new Set<Value | Func>();
+  // A function stands for its result.
+  const sources = new Map<Value | Func, (Value | Func)[]>();
+  const addSource = (target: Value | Func, source: Value | Func): void => {
+    if (!sources.has(target)) sources.set(target, []);
+    sources.get(target)?.push(source);
+  };
+  for (const [inst, fn] of reachableInsts(entry)) {
+    if (inst.op === "call") {
+      addSource(inst, inst.callee);
+      for (const [index, arg] of inst.args.entries()) addSource(inst.callee.params[index], arg);
+    } else {
+      for (const arg of inst.args) addSource(inst.op === "return" ? fn : inst, arg);
+      if (hasEffect(inst)) used.add(inst);
+    }
+  }
+  for (const node of used) {
+    if ("op" in node && isGroupQuery(node)) return true;
+    for (const source of sources.get(node) ?? []) used.add(source);
+  }
+  return false;
 }
 
 function formatWords({ signature }: Kernel): number[] {
@@ -52,11 +85,12 @@ export function kernelFacts(kernel: Kernel): KernelFacts {
     formatWords: formatWords(kernel),
   };
   const localVariables = new Set<Global>();
-  for (const inst of reachableInsts(kernel.entry)) {
+  let hasGroupQuery = false;
+  for (const [inst] of reachableInsts(kernel.entry)) {
     if (inst.op === "barrier") facts.hasBarriers = true;
     if (inst.op === "alloca") facts.privateBytes += inst.size;
     if (inst.op === "launch" && inst.value === "printf_buffer") facts.usesPrintf = true;
-    if (inst.op === "workitem" && !rangeQueries.has(inst.query)) facts.observesGroups = true;
+    if (isGroupQuery(inst)) hasGroupQuery = true;
     for (const arg of inst.args) {
       if (arg.op === "global" && arg.type === "ptr.local") localVariables.add(arg);
     }
@@ -65,5 +99,6 @@ export function kernelFacts(kernel: Kernel): KernelFacts {
     facts.localVariableBytes = alignUp(facts.localVariableBytes, align) + size;
   }
   facts.observesGroups ||= facts.hasBarriers || localVariables.size > 0;
+  facts.observesGroups ||= hasGroupQuery && usesGroupQuery(kernel.entry);
   return facts;
 }

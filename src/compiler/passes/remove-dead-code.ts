@@ -31,7 +31,7 @@ export function removeDeadCode(fn: Func): boolean {
   return true;
 }
 
-function hasEffect(inst: Inst): boolean {
+export function hasEffect(inst: Inst): boolean {
   switch (inst.op) {
     case "phi":
     case "alloca":
