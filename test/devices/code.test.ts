@@ -8,6 +8,7 @@ import { llvmInstallation } from "../../src/devices/cpu/llvm/library.js";
 import { poolSource } from "../../src/devices/cpu/pool/code.js";
 import { MAX_VARIANTS } from "../../src/devices/cpu/program.js";
 import { levelTarget } from "../../src/devices/cpu/targets.js";
+import { MAX_QUICK_BACKLOG } from "../../src/devices/cpu/tiered-code.js";
 import { emitAssembly } from "../../src/devices/cpu/toolchain.js";
 import { launch, openTestDevice } from "./support.js";
 
@@ -37,6 +38,16 @@ describe("code", () => {
     }
     expect(new Set(generated).size).toBe(MAX_VARIANTS + 1);
     expect(generated.slice(MAX_VARIANTS)).toEqual(["empty general"]);
+  });
+
+  test("a deep queue of launches asks for the full code before any has run", () => {
+    const { device, efforts, load, run } = openTestDevice();
+    const [empty, stream] = [load("empty"), device.createStream()];
+    for (let count = 0; count < MAX_QUICK_BACKLOG; count++)
+      stream.submit(launch(empty, 1), () => {});
+    expect(efforts).toEqual(["draft"]);
+    expect(run(launch(empty, 1), stream).error).toBeUndefined();
+    expect(efforts).toEqual(["draft", "full"]);
   });
 
   test("after compiling ahead, the first launch makes no code", async () => {

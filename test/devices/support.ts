@@ -81,12 +81,12 @@ export const kernels = {
 
 export type KernelName = keyof typeof kernels;
 
-/** It asks for its group's id, so a tile is a work-group. */
+/** It has a barrier, so a tile is a work-group. */
 function moduleWith(name: string, flushSubnormals: boolean) {
   const module = parseModule(`
     func @entry(): void export {
     b0:
-      %0: i64 = workitem group_id i32 0
+      barrier
       return
     }
     kernel @entry {"name":"${name}","args":[],"argumentBytes":16,"attributes":""}`);
@@ -98,9 +98,11 @@ export function openTestDevice(
   allocator = systemAllocator,
 ) {
   const generated: string[] = [];
+  const efforts: string[] = [];
   const settings = readSettings({ WEFTCL_CACHE_SIZE: "0", WEFTCL_THREADS: "2", ...environment });
   const device = CpuDevice.open(settings, allocator, (_module, { signature }, variant) => {
     generated.push(`${signature.name} ${variant.localSize ?? "general"}`);
+    efforts.push(variant.effort);
     return {
       llvm: kernels[signature.name as KernelName],
       passes: "early-cse",
@@ -138,7 +140,7 @@ export function openTestDevice(
     return outcome as Outcome;
   }
 
-  return { device, generated, load, words, run };
+  return { device, generated, efforts, load, words, run };
 }
 
 export function launch(

@@ -85,6 +85,7 @@ export class LaunchJob implements Job {
   }
 
   conclude(record: PoolRecord, outcome: Outcome): void {
+    this.code.backlog = 0;
     if (!outcome.error) {
       this.code.lastNanoseconds = record.nanoseconds();
       this.code.totalNanoseconds += this.code.lastNanoseconds;

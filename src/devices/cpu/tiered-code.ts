@@ -10,6 +10,8 @@ const MIN_RUN_NANOSECONDS = 10e6;
 const RUN_SHARE = 0.5;
 /** Optimizing takes LLVM about 60 µs for an instruction, and saves about 1 ns for each vector. */
 const MAX_DRAFT_WORK_ITEMS = 2 ** 17;
+/** A launch is bound to its code when it is queued, long before a deep queue shows it to be hot. */
+export const MAX_QUICK_BACKLOG = 32;
 
 export class TieredCode {
   private quickCode: VariantCode | undefined = undefined;
@@ -26,7 +28,7 @@ export class TieredCode {
     return this.fullCode;
   }
 
-  /** Once there is quick code, no launch waits for the better. */
+  /** Once there is quick code, only a launch that is far back in a queue waits for the better. */
   best(workItems: number): VariantCode {
     if (!this.quickCode) {
       if (this.fullCode || this.program.isCached(this.kernel, this.variant)) return this.full();
@@ -34,9 +36,12 @@ export class TieredCode {
       this.quickCode = this.program.makeCode(this.kernel, { ...this.variant, effort });
     }
     const { totalNanoseconds, makingNanoseconds } = this.quickCode;
-    if (totalNanoseconds > Math.max(MIN_RUN_NANOSECONDS, RUN_SHARE * makingNanoseconds))
-      this.full();
-    return this.fullCode?.loaded ? this.fullCode : this.quickCode;
+    const isHot = totalNanoseconds > Math.max(MIN_RUN_NANOSECONDS, RUN_SHARE * makingNanoseconds);
+    const isFarBack = this.quickCode.backlog >= MAX_QUICK_BACKLOG;
+    const full = isHot || isFarBack ? this.full() : this.fullCode;
+    if (full && (full.loaded || (isFarBack && !full.error))) return full;
+    this.quickCode.backlog++;
+    return this.quickCode;
   }
 
   release(): void {

@@ -69,6 +69,8 @@ export class VariantCode {
   /** Of all its launches, and of making it. */
   totalNanoseconds = 0;
   makingNanoseconds = 0;
+  /** Launches queued since one last ended. */
+  backlog = 0;
   private readonly madeFrom = performance.now();
   private isReleased = false;
   private readonly waiters: (() => void)[] = [];
