@@ -1,14 +1,18 @@
-import { type Argument, interpret, type Range, type Settings } from "./interpret.js";
+import { type Argument, buildModule, type Range } from "./interpret.js";
+import { nativeRunner } from "./native.js";
+
+const runner = nativeRunner();
 
 /**
- * Where the tests of the builtins run their kernels: the one called `test` in `source`. Buffers
- * change in place. Gives what the kernel printed.
+ * Runs the kernel called `test` in `source` on the CPU device. Buffers change in place. Gives what
+ * the kernel printed.
  */
 export async function runKernel(
   source: string,
   range: Range,
   args: Argument[],
-  settings?: Settings,
+  { options = "" } = {},
 ) {
-  return interpret(source, "test", range, args, settings);
+  const module = buildModule(source, { options, hasFma: runner.hasFma });
+  return runner.run(module, "test", range, args, "quick");
 }
