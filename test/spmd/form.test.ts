@@ -34,6 +34,13 @@ test("a remark names the line of a gather, and tells it from a tested one", () =
   expect(gather.message).toMatch(/is a gather: /);
 });
 
+test("an index that could only wrap gets no remark", () => {
+  const module = buildModule(
+    "kernel void k(global int *out, uint n) { out[(uint)get_global_id(0) + n] = 1; }",
+  );
+  expect(inspect(module, "k").messages).toHaveLength(1);
+});
+
 test("lanes run along the second dimension when the first is narrow", () => {
   const module = buildModule("kernel void k(global int *out) { out[get_global_id(1)] = 1; }");
   expect(inspect(module, "k", "avx2", { global: [1, 256] }).messages[0]).toMatch(

@@ -5,7 +5,7 @@ import type { Remark } from "../remark.js";
 import { type AccessGroup, accessType } from "./access-groups.js";
 import { type AddressForm, addressForm } from "./address-form.js";
 import type { LaneBuilder } from "./lane-builder.js";
-import { isLiteral, laneArguments, literal, type Operand, register } from "./lane-ir.js";
+import { laneArguments, literal, type Operand, register } from "./lane-ir.js";
 import { isUniform } from "./shape.js";
 import type { WideValues } from "./wide-values.js";
 import { AddressWidener, isExclusive, type WideAddress } from "./widen-address.js";
@@ -178,10 +178,11 @@ export class AccessWidener {
   }
 
   private remarkOn(address: WideAddress, kind: string, position: SourcePosition | undefined): void {
-    if (isLiteral(address.isLinear, 1)) return;
-    const message = isLiteral(address.isLinear, 0)
-      ? `this access is a ${kind}: the addresses of neighbouring work-items are not evenly spaced`
-      : `this access is a ${kind} only where a test finds its addresses unevenly spaced`;
+    if (address.spacing === "even") return;
+    const message =
+      address.spacing === "uneven"
+        ? `this access is a ${kind}: the addresses of neighbouring work-items are not evenly spaced`
+        : `this access is a ${kind} only where a test finds its addresses unevenly spaced`;
     this.remarks.push({ message, position });
   }
 }

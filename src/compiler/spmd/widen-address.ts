@@ -14,6 +14,8 @@ import type { WideValues } from "./wide-values.js";
 export interface WideAddress extends LaneAddress {
   stride: number;
   scale: number;
+  /** `even` includes an index that is uneven only where it wraps. */
+  spacing: "even" | "tested" | "uneven";
 }
 
 type Indexed = Pick<WideAddress, "base" | "index" | "scale">;
@@ -72,7 +74,13 @@ export class AddressWidener {
     if (shape.kind !== "varying" && Math.abs(shape.stride) <= MAX_TESTED_STRIDE) {
       if (shape.stride % indexed.scale === 0) return this.tested(indexed, shape.stride, mask);
     }
-    return { ...indexed, isLinear: FALSE, pointer: literal(address.type, 0), stride: 0 };
+    return {
+      ...indexed,
+      isLinear: FALSE,
+      pointer: literal(address.type, 0),
+      stride: 0,
+      spacing: "uneven",
+    };
   }
 
   /** Lane 0's address, when all of its parts are linear. */
@@ -115,7 +123,8 @@ export class AddressWidener {
     });
     const evenly = (pointer: Operand): WideAddress => {
       const index = literal("i32", 0, true, Math.sign(stride));
-      return { isLinear: TRUE, pointer, stride, base: pointer, index, scale: Math.abs(stride) };
+      const scale = Math.abs(stride);
+      return { isLinear: TRUE, pointer, stride, base: pointer, index, scale, spacing: "even" };
     };
     if (mayWrap.length === 0) return evenly(this.firstLane(form));
     if (isExclusive(address.type) && mayWrap.every(({ value }) => value.type === "i32")) {
@@ -131,7 +140,7 @@ export class AddressWidener {
       isLinear = builder.binary("and", isLinear, holds);
     }
     const pointer = this.firstLane(form);
-    return { ...this.indexed(address, form, shift), isLinear, pointer, stride };
+    return { ...this.indexed(address, form, shift), isLinear, pointer, stride, spacing: "even" };
   }
 
   private indexed(address: Value, form: AddressForm, shift: bigint): Indexed {
@@ -181,11 +190,18 @@ export class AddressWidener {
     const first = builder.reduce("firstLane", actual);
     const differs = builder.compare("ne", actual, builder.ramp(first, step));
     const isEven = builder.not(builder.reduce("any", builder.binary("and", mask, differs)));
-    if (base.wide) return { ...indexed, isLinear: isEven, pointer: first, stride };
+    if (base.wide)
+      return { ...indexed, isLinear: isEven, pointer: first, stride, spacing: "tested" };
 
     const inRange = staysInRange(builder, first, "sext", step * (this.lanes - 1));
     const offset = builder.binary("mul", builder.cast("sext", first, "i64"), scale);
     const isLinear = builder.binary("and", isEven, inRange);
-    return { ...indexed, isLinear, pointer: builder.ptradd(base, offset), stride };
+    return {
+      ...indexed,
+      isLinear,
+      pointer: builder.ptradd(base, offset),
+      stride,
+      spacing: "tested",
+    };
   }
 }
