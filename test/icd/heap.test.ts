@@ -52,6 +52,16 @@ test("a large freed block gives its pages back, and a small one keeps them", () 
   }
 });
 
+test.each([
+  ["keeps them from the second time on", 2 ** 29, 1],
+  ["gives them back each time past the limit", 2 ** 31, 3],
+])("making and freeing large blocks in turn %s", (_, size, expected) => {
+  let discarded = 0;
+  const heap = new Heap(START, SIZE, () => discarded++, 2 ** 30);
+  for (let turn = 0; turn < 3; turn++) heap.free(heap.allocate(size) as bigint, size);
+  expect(discarded).toBe(expected);
+});
+
 test("handles are reused late and oldest first, from a bounded set of slots", () => {
   let slots = 0;
   const handles = new HandleSlots(START, (count) => {

@@ -11,8 +11,12 @@ import { useHugePages } from "./system.js";
 const MAX_EAGER_BUFFER_BYTES = 2 ** 30;
 const EAGER_SHARE_OF_MEMORY = 1 / 4;
 
+export function usableMemoryBytes(): number {
+  return Math.min(totalmem(), process.constrainedMemory() || Infinity);
+}
+
 export function bufferAllocator(heap: Heap): Allocator {
-  const memoryBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity);
+  const memoryBytes = usableMemoryBytes();
   let liveBytes = 0;
   return {
     allocate(byteLength) {

@@ -7,7 +7,8 @@ const ALIGNMENT = 128;
 
 /**
  * A free block keeps its pages until this much of it may have been used, since a program that frees
- * a buffer mostly makes another like it, and fresh shared pages cost several times a copy.
+ * a buffer mostly makes another like it, and fresh shared pages cost several times a copy. The amount
+ * grows for a program that goes on making large buffers after their pages were given back.
  */
 const KEPT_BYTES = 2 ** 28;
 
@@ -28,11 +29,14 @@ export class Heap {
   private readonly bins = Array.from({ length: 54 }, () => new Set<Block>());
   private readonly byStart = new Map<number, Block>();
   private readonly byEnd = new Map<number, Block>();
+  private keptBytes = KEPT_BYTES;
+  private lastDiscardedBytes = 0;
 
   constructor(
     private readonly start: number,
     private readonly size: number,
     private readonly discardPages: (address: number, byteLength: number) => void,
+    private readonly maxKeptBytes = KEPT_BYTES,
   ) {
     this.add({ start, size, usedBytes: 0 });
   }
@@ -45,6 +49,10 @@ export class Heap {
     const size = aligned(byteLength);
     const block = this.find(size, TRIES) ?? this.find(size, Number.POSITIVE_INFINITY);
     if (!block) return undefined;
+    if (4 * size >= this.lastDiscardedBytes) {
+      const wanted = Math.min(2 * this.lastDiscardedBytes, this.maxKeptBytes);
+      this.keptBytes = Math.max(this.keptBytes, wanted);
+    }
     this.remove(block);
     if (block.size > size) {
       const usedBytes = Math.max(0, block.usedBytes - size);
@@ -63,7 +71,8 @@ export class Heap {
       block.size += neighbour.size;
       block.usedBytes += neighbour.usedBytes;
     }
-    if (block.usedBytes > KEPT_BYTES) {
+    if (block.usedBytes > this.keptBytes) {
+      this.lastDiscardedBytes = block.usedBytes;
       this.discardPages(block.start, block.size);
       block.usedBytes = 0;
     }

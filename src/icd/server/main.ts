@@ -6,9 +6,13 @@ import {
   PROTOCOL_VERSION,
   SOCKET_DESCRIPTOR,
 } from "../protocol.js";
+import { usableMemoryBytes } from "./buffer-allocator.js";
 import { Heap } from "./heap.js";
 import { Server } from "./server.js";
 import { dieWithHost, discardPages, mapShared, receive, report } from "./system.js";
+
+/** The most that a free block of the heap may hold on to. */
+const KEPT_SHARE_OF_MEMORY = 1 / 8;
 
 /** Takes the first of the host's proposals whose address is free in this process too. */
 function acceptHost(): Server {
@@ -24,7 +28,12 @@ function acceptHost(): Server {
     }
     const isFree = mapShared(CONTROL_BYTES, heapBytes, heapAddress) !== undefined;
     const server =
-      isFree && new Server(new Heap(heapAddress, heapBytes, discardPages), handleBase, usedHandles);
+      isFree &&
+      new Server(
+        new Heap(heapAddress, heapBytes, discardPages, usableMemoryBytes() * KEPT_SHARE_OF_MEMORY),
+        handleBase,
+        usedHandles,
+      );
     writeSync(SOCKET_DESCRIPTOR, Uint8Array.of(Number(isFree)));
     if (server) return server;
   }
