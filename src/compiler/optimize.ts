@@ -20,6 +20,8 @@ export interface OptimizeSettings extends SimplifySettings {
   specialize?: (fn: Func) => void;
   /** The instructions that unrolling may add, where that is less than it would by itself. */
   unrollBudget?: number;
+  /** The same for one loop that has no `#pragma unroll`. */
+  unaskedUnrollBudget?: number;
 }
 
 /** Each round unrolls one level of every nest of loops. */
@@ -41,7 +43,10 @@ export function optimizeKernel(kernel: Kernel, settings: OptimizeSettings): Func
   simplify(fn, settings);
 
   let loops = run("canonicalize-loops", canonicalizeLoops);
-  const budget = { left: settings.unrollBudget ?? UNROLL_BUDGET };
+  const budget = {
+    left: settings.unrollBudget ?? UNROLL_BUDGET,
+    unasked: settings.unaskedUnrollBudget,
+  };
   for (let round = 0; round < MAX_UNROLL_ROUNDS; round++) {
     if (!run("unroll", () => unrollLoops(fn, loops, budget))) break;
     simplify(fn, settings);

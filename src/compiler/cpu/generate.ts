@@ -36,6 +36,8 @@ const MAX_SPILL_BYTES = 30 * 2 ** 20;
 
 /** Enough for the loops over a vector's components or a small array. */
 const QUICK_UNROLL_BUDGET = 100;
+/** `sha256` is as fast with its rounds in a loop, and compiles in a quarter of the time. */
+const UNASKED_UNROLL_BUDGET = 600;
 
 export function generateKernel(
   module: Module,
@@ -50,6 +52,7 @@ export function generateKernel(
     knownLoad: argumentLoads(variant),
     specialize: (inlined) => specialize(inlined, variant),
     unrollBudget: variant.effort === "full" ? undefined : QUICK_UNROLL_BUDGET,
+    unaskedUnrollBudget: UNASKED_UNROLL_BUDGET,
   });
   const programOffsets = layoutProgramData(module).offsets;
   const { code, scratch, remarks, hasLoops } = vectorize(fn, { variant, target, programOffsets });

@@ -12,6 +12,11 @@ import { type FunctionText, integer, range, type Val, zero } from "./text.js";
 const ALIGN_1 = integer("i32", 1);
 /** Up to this many scalar accesses are written out; more become a loop. */
 const MAX_UNROLLED_ACCESSES = 32;
+/**
+ * In bytes. Under a mask, a wider stride gets no second path for when all lanes are on: that
+ * doubles the time to compile `scan`. A padded row of 16 floats, as in `transpose`, is within it.
+ */
+const MAX_MASKED_STRIDE = 96;
 
 const atomicNames: Partial<Record<AtomicOp, string>> = { smin: "min", smax: "max" };
 
@@ -91,6 +96,7 @@ export class LaneAccessWriter {
       text.store(text.select(masks.toConditions(mask), values[0], old), pointer);
       return [];
     }
+    if (Math.abs(inst.stride) > MAX_MASKED_STRIDE) return this.indexed(access, false);
     if (!isContiguous || shape.size < this.target.maskedElementBytes) {
       return text.either(masks.all(mask), unmasked, () => this.indexed(access, false));
     }

@@ -43,6 +43,12 @@ interface Counted {
   trips: number;
 }
 
+export interface UnrollBudget {
+  left: number;
+  /** The most for one loop whose source does not ask to be unrolled. */
+  unasked?: number;
+}
+
 export interface UnrollPlan {
   loop: Loop;
   /** Of the body, the original included. */
@@ -51,11 +57,7 @@ export interface UnrollPlan {
 }
 
 /** No two of the plans are for loops that nest: the outer waits until the inner is folded. */
-export function planUnrolling(
-  fn: Func,
-  loops: CanonicalLoops,
-  budget: { left: number },
-): UnrollPlan[] {
+export function planUnrolling(fn: Func, loops: CanonicalLoops, budget: UnrollBudget): UnrollPlan[] {
   const { dominators, forest } = loops;
   const tests = new Map(forest.loops.map((loop) => [loop, exitTests(loop, dominators, forest)]));
   let arrays: Set<Value> | undefined;
@@ -73,6 +75,7 @@ export function planUnrolling(
     const runs = isFull ? bodyRuns(loop, counted) : (hint ?? 0);
     const cost = body.size * Math.max(runs - 1, 0);
     if (!isWorthwhile(body, runs, isFull, hint !== undefined) || cost > budget.left) continue;
+    if (!hint && cost > (budget.unasked ?? Infinity)) continue;
     budget.left -= cost;
     plans.push({ loop, copies: isFull ? counted.trips + 1 : runs, counted });
     waiting.add(loop.parent);

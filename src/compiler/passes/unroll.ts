@@ -19,10 +19,10 @@ import {
 } from "../ir/ir.js";
 import type { CanonicalLoops } from "./canonicalize-loops.js";
 import { addInput, appendCopy, inputFrom, pruneBlocks, turnIntoJump } from "./edit.js";
-import { planUnrolling, type UnrollPlan } from "./plan-unrolling.js";
+import { planUnrolling, type UnrollBudget, type UnrollPlan } from "./plan-unrolling.js";
 
 /** Takes what it adds from `budget`. */
-export function unrollLoops(fn: Func, loops: CanonicalLoops, budget: { left: number }): boolean {
+export function unrollLoops(fn: Func, loops: CanonicalLoops, budget: UnrollBudget): boolean {
   const plans = planUnrolling(fn, loops, budget);
   if (plans.length === 0) return false;
   for (const plan of plans) unroll(fn, plan);
