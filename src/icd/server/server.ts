@@ -6,13 +6,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { type CpuDevice, openCpuDevice } from "../../devices/cpu/index.js";
 import { CL_DEVICE_TYPE_ALL, ClError, type DriverExtras } from "../../driver/index.js";
 import { openWeftDriver } from "../../driver/weft/index.js";
-import {
-  HANDLE_COUNT_AT,
-  HOST_CPU_AT,
-  SERVER_ASLEEP_AT,
-  SERVER_CPU_AT,
-  SOCKET_DESCRIPTOR,
-} from "../protocol.js";
+import { HANDLE_COUNT_AT, SERVER_ASLEEP_AT, SOCKET_DESCRIPTOR } from "../protocol.js";
 import { bufferAllocator } from "./buffer-allocator.js";
 import { Control } from "./control.js";
 import { Dispatcher } from "./dispatcher.js";
@@ -20,8 +14,9 @@ import { HandleSlots } from "./handle-slots.js";
 import type { Heap } from "./heap.js";
 import { Host } from "./host.js";
 import type { Lane } from "./lane.js";
+import { Placement } from "./placement.js";
 import { type Relay, RelayDevice } from "./relay-device.js";
-import { awaitHost, currentCpu, receive, report } from "./system.js";
+import { awaitHost, receive, report } from "./system.js";
 
 /** Longer than the host takes to wake, so that after a pause both sides get back to spinning. */
 const SPIN_MILLISECONDS = 0.1;
@@ -40,6 +35,7 @@ export class Server implements Relay {
   submitted = 0;
   reported = 0;
   private readonly control = new Control();
+  private readonly placement = new Placement(this.control);
   private readonly host: Host;
   private readonly dispatcher: Dispatcher;
   private readonly extras: DriverExtras;
@@ -135,11 +131,9 @@ export class Server implements Relay {
   /** `mayAssist` lets this thread run commands, which is right only while the host waits for them. */
   private spinUntil(condition: () => boolean, mayAssist: boolean): boolean {
     if (condition()) return true;
-    const cpu = currentCpu();
-    if (cpu !== this.control.load(SERVER_CPU_AT)) this.control.store(SERVER_CPU_AT, cpu);
     const isBusy = this.submitted > this.reported;
     // On the host's own core, spinning only keeps the host from going on.
-    const isInTheWay = cpu === this.control.load(HOST_CPU_AT);
+    const isInTheWay = this.placement.staysOnHostCpu(!isBusy);
     if (isInTheWay && isBusy && !mayAssist) {
       // The device's own sleep would call a worker to the other core, and so keep both sides on this one.
       this.sleepUnless(this.hasNews, () => awaitHost(SPIN_MILLISECONDS));
@@ -150,8 +144,10 @@ export class Server implements Relay {
     for (;;) {
       const hasAssisted = mayAssist && isBusy && this.device?.assist();
       if (condition()) return true;
-      if (!hasAssisted && clock.now() >= end) return false;
+      if (!hasAssisted && clock.now() >= end) break;
     }
+    if (mayAssist && isBusy) this.placement.noteLongCommand();
+    return false;
   }
 
   /** `block` must end when the host rings. */

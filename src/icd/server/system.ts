@@ -11,6 +11,8 @@ const memcpy = libc.func("void memcpy(uint64_t, const void *, size_t)");
 const recv = libc.func("int64_t recv(int, void *, size_t, int)");
 const ppoll = libc.func("int ppoll(void *, uint64_t, void *, void *)");
 const prctl = libc.func("int prctl(int, uint64_t, uint64_t, uint64_t, uint64_t)");
+const getAffinity = libc.func("int sched_getaffinity(int, size_t, void *)");
+const setAffinity = libc.func("int sched_setaffinity(int, size_t, const void *)");
 const syscall = libc.func("int64_t syscall(int64_t, uint64_t, int64_t, int64_t)");
 
 export const currentCpu: () => number = libc.func("int sched_getcpu()");
@@ -75,6 +77,18 @@ export function copyTo(address: bigint, bytes: Uint8Array): void {
 
 export function wakeThread(futexAddress: number): void {
   syscall(SYS_FUTEX, futexAddress, FUTEX_WAKE, 1);
+}
+
+/** A bit for each of the most CPUs that Linux supports. */
+const CPU_SET_BYTES = 1024;
+
+/** Moves this thread to another of the CPUs that it may use, if there is one, and binds it to none. */
+export function leaveCpu(cpu: number): void {
+  const allowed = new Uint8Array(CPU_SET_BYTES);
+  if (getAffinity(0, CPU_SET_BYTES, allowed) !== 0) return;
+  const others = allowed.slice();
+  others[cpu >> 3] &= ~(1 << (cpu & 7));
+  if (setAffinity(0, CPU_SET_BYTES, others) === 0) setAffinity(0, CPU_SET_BYTES, allowed);
 }
 
 /** Holds even while the server is deep in a build or a kernel, and cannot look at its socket. */

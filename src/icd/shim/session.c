@@ -6,6 +6,7 @@
 #include "shim.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -97,8 +98,9 @@ static void *keep_server(void *argument) {
   if (is_ready) {
     atomic_store(&current, session);
     sem_post(&started);
-    char unused;
-    TEMP_FAILURE_RETRY(recv(session->socket, &unused, 1, 0));
+    /* In `recv`, this thread would be woken each time the server reads from the socket. */
+    struct pollfd end = {.fd = session->socket, .events = POLLIN};
+    TEMP_FAILURE_RETRY(poll(&end, 1, -1));
   }
   /* The socket stays open, since another thread may be about to use its number. */
   shutdown(session->socket, SHUT_RDWR);

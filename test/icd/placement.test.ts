@@ -1,0 +1,14 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+
+function allowedCpus() {
+  return readFileSync("/proc/thread-self/status", "utf8").match(/^Cpus_allowed:.*$/m)?.[0];
+}
+
+test.runIf(process.platform === "linux")("leaving a CPU keeps the thread's affinity", async () => {
+  const { currentCpu, leaveCpu } = await import("../../src/icd/server/system.js");
+  const before = allowedCpus();
+  expect(before).toBeDefined();
+  leaveCpu(currentCpu());
+  expect(allowedCpus()).toBe(before);
+});
