@@ -1,0 +1,97 @@
+/** Decides, at a launch on a GPU, how the range is cut into groups and what its code may assume. */
+import type { NdRange, Triple } from "../cpu/launch.js";
+import type { KernelFacts } from "../kernel-facts.js";
+import { type Grouping, MAX_GRID } from "./launch.js";
+
+/** What one version of a kernel's code assumes of its launches. Plain JSON. */
+export interface PtxVariant {
+  localSize?: Triple;
+  /** No group reaches past the range. */
+  wholeGroups: boolean;
+  zeroOffset: boolean;
+  /** One grid covers the range, and every id and size is below 2^31. */
+  smallRange: boolean;
+  /** No two buffer or image arguments share a byte. */
+  distinctBuffers: boolean;
+  /** Known 4-byte words of the argument block, as offset and value. */
+  argumentWords: [number, number][];
+}
+
+/** Runs any launch, with the grouping that `planLaunch` gives. */
+export const generalVariant: PtxVariant = {
+  wholeGroups: false,
+  zeroOffset: false,
+  smallRange: false,
+  distinctBuffers: false,
+  argumentWords: [],
+};
+
+const WARP_ITEMS = 32;
+const CHOSEN_GROUP_ITEMS = 256;
+/** A multiprocessor holds too few groups to be filled by smaller ones. */
+const MIN_FULL_GROUP_ITEMS = 64;
+const MAX_BLOCK_DEPTH = 64;
+
+function itemsOf(size: Triple): number {
+  return size[0] * size[1] * size[2];
+}
+
+/** Whether a group's threads are numbered in one dimension, whatever its shape. */
+export function hasFlatBlocks({ localSize }: PtxVariant): boolean {
+  return localSize === undefined || localSize[2] > MAX_BLOCK_DEPTH;
+}
+
+/** The block dimensions to launch a variant's code with. */
+export function blockSize(variant: PtxVariant, { localSize }: Grouping): Triple {
+  return hasFlatBlocks(variant) ? [itemsOf(localSize), 1, 1] : localSize;
+}
+
+function dividingLocalSize(globalSize: Triple): Triple {
+  let room = CHOSEN_GROUP_ITEMS;
+  return globalSize.map((extent) => {
+    let size = Math.max(Math.min(room, extent), 1);
+    while (extent % size !== 0) size--;
+    room = Math.floor(room / size);
+    return size;
+  }) as Triple;
+}
+
+/** For a kernel that cannot tell: full warps, in few shapes, since each costs a compilation. */
+function freeLocalSize({ globalSize, localSize }: NdRange): Triple {
+  const items = localSize ? itemsOf(localSize) : 0;
+  if (localSize && items >= MIN_FULL_GROUP_ITEMS && items % WARP_ITEMS === 0) return localSize;
+  if (globalSize[1] === 1 && globalSize[2] === 1) return [CHOSEN_GROUP_ITEMS, 1, 1];
+  const width = Math.min(2 ** Math.ceil(Math.log2(globalSize[0])), WARP_ITEMS);
+  const rows = CHOSEN_GROUP_ITEMS / width;
+  if (globalSize[1] >= rows || globalSize[2] === 1) return [width, rows, 1];
+  const height = 2 ** Math.ceil(Math.log2(globalSize[1]));
+  return [width, height, rows / height];
+}
+
+/** `distinctBuffers` is the device's to find out, since it knows where its allocations lie. */
+export function planLaunch(
+  facts: KernelFacts,
+  range: NdRange,
+  args: Uint8Array,
+  distinctBuffers: boolean,
+): { variant: PtxVariant; grouping: Grouping } {
+  const { globalSize, globalOffset } = range;
+  const localSize = facts.observesGroups
+    ? (range.localSize ?? dividingLocalSize(globalSize))
+    : freeLocalSize(range);
+  const groupCount = globalSize.map((extent, d) => Math.ceil(extent / localSize[d])) as Triple;
+  const variant: PtxVariant = {
+    localSize,
+    wholeGroups: globalSize.every((extent, d) => extent % localSize[d] === 0),
+    zeroOffset: globalOffset.every((offset) => offset === 0),
+    smallRange: groupCount.every(
+      (count, d) => count <= MAX_GRID[d] && globalOffset[d] + count * localSize[d] < 2 ** 31,
+    ),
+    distinctBuffers,
+    argumentWords: facts.formatWords.map((offset) => [
+      offset,
+      new DataView(args.buffer, args.byteOffset).getUint32(offset, true),
+    ]),
+  };
+  return { variant, grouping: { localSize, groupCount } };
+}
