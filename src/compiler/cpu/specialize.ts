@@ -12,6 +12,9 @@ import type { WorkItemQuery } from "../ir/ops.js";
 import type { FlattenSettings } from "../passes/flatten.js";
 import type { Variant } from "./plan.js";
 
+/** What the variants of every back end have in common. */
+type Assumptions = Pick<Variant, "localSize" | "zeroOffset" | "argumentWords">;
+
 const pastLastDimension: Record<WorkItemQuery, number> = {
   global_id: 0,
   local_id: 0,
@@ -26,7 +29,7 @@ const pastLastDimension: Record<WorkItemQuery, number> = {
 function knownAnswer(
   query: WorkItemQuery,
   dimension: number,
-  variant: Variant,
+  variant: Assumptions,
 ): number | undefined {
   if (dimension >= 3) return pastLastDimension[query];
   const localSize = variant.localSize?.[dimension];
@@ -36,7 +39,7 @@ function knownAnswer(
   return undefined;
 }
 
-function answer(builder: Builder, { query, args }: WorkItem, variant: Variant): Value {
+function answer(builder: Builder, { query, args }: WorkItem, variant: Assumptions): Value {
   const inDimension = (dimension: number): Value => {
     const known = knownAnswer(query, dimension, variant);
     if (known !== undefined) return intConst("i64", known);
@@ -53,7 +56,7 @@ function answer(builder: Builder, { query, args }: WorkItem, variant: Variant): 
 }
 
 /** For the inliner, which can then leave out the code for other image formats and samplers. */
-export function argumentLoads({ argumentWords }: Variant): FlattenSettings["knownLoad"] {
+export function argumentLoads({ argumentWords }: Assumptions): FlattenSettings["knownLoad"] {
   if (argumentWords.length === 0) return undefined;
   const words = new Map(argumentWords);
   return (load, address) => {
@@ -64,7 +67,7 @@ export function argumentLoads({ argumentWords }: Variant): FlattenSettings["know
   };
 }
 
-export function specialize(fn: Func, variant: Variant): void {
+export function specialize(fn: Func, variant: Assumptions): void {
   const replacements = new Map<Value, Value>();
   for (const block of fn.blocks) {
     const builder = new Builder(fn, block);

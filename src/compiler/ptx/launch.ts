@@ -17,6 +17,8 @@ export const MIN_COMPUTE_CAPABILITY = 70;
 /** Code is made to fit its local size, so no kernel has a lower limit. */
 export const MAX_GROUP_ITEMS = 1024;
 export const MAX_LAUNCH_BLOCK_BYTES = 4096;
+/** The widest access. The address of every buffer argument must be a multiple of it. */
+export const VECTOR_BYTES = 16;
 export const MAX_GRID: Triple = [2 ** 31 - 1, 65_535, 65_535];
 
 /** Byte offsets in the launch block. `localSize` and `workDim` take 4 bytes a number, the rest 8. */

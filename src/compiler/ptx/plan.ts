@@ -42,7 +42,7 @@ export function hasFlatBlocks({ localSize }: PtxVariant): boolean {
 }
 
 /** The block dimensions to launch a variant's code with. */
-export function blockSize(variant: PtxVariant, { localSize }: Grouping): Triple {
+export function blockSize(variant: PtxVariant, { localSize }: Pick<Grouping, "localSize">): Triple {
   return hasFlatBlocks(variant) ? [itemsOf(localSize), 1, 1] : localSize;
 }
 

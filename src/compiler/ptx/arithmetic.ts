@@ -1,0 +1,103 @@
+/**
+ * The IR's pure operations in PTX. Floating-point ones name their rounding, which also forbids the
+ * assembler to contract them.
+ */
+import type { PureInst } from "../ir/ir.js";
+import type { PureOp } from "../ir/ops.js";
+import { bitWidth } from "../ir/types.js";
+import { integerLowerings, type Lowering } from "./integers.js";
+import { moveType, type PtxText, registerBits, type Sign } from "./text.js";
+
+/** Only single precision can flush. */
+function flushSuffix(text: PtxText, { type, args }: PureInst): string {
+  return text.flushSubnormals && (type === "f32" || args[0].type === "f32") ? ".ftz" : "";
+}
+
+function floating(name: string): Lowering {
+  return (text, inst) => {
+    const instruction = `${name}${flushSuffix(text, inst)}.${inst.args[0].type}`;
+    return text.compute(inst.type, instruction, ...inst.args.map((arg) => text.operand(arg)));
+  };
+}
+
+/** These keep a subnormal, even where arithmetic flushes it. */
+function changeSign(name: string): Lowering {
+  return (text, { type, args: [a] }) => text.compute(type, `${name}.${type}`, text.operand(a));
+}
+
+/** From floating point to floating point, or to an integer of the given sign. */
+function convertFloat(rounding: string, sign?: Sign): Lowering {
+  return (text, inst) => {
+    const { type, args } = inst;
+    const target = sign ? `${sign}${registerBits(type)}` : type;
+    const instruction = `cvt${rounding}${flushSuffix(text, inst)}.${target}.${args[0].type}`;
+    return text.compute(type, instruction, text.register(args[0]));
+  };
+}
+
+function integerToFloat(sign: Sign): Lowering {
+  return (text, { type, args: [a] }) =>
+    text.compute(type, `cvt.rn.${type}.${sign}${registerBits(a.type)}`, text.extended(a, sign));
+}
+
+function extend(sign: Sign): Lowering {
+  return (text, { type, args: [a] }) => {
+    const word = text.extended(a, sign);
+    return text.compute(type, type === "i64" ? `cvt.${sign}64.${sign}32` : "mov.b32", word);
+  };
+}
+
+const truncate: Lowering = (text, { type, args: [a] }) => {
+  const source = text.register(a);
+  const word = bitWidth(a.type) === 64 ? text.compute("i32", "cvt.u32.u64", source) : source;
+  if (type !== "i1") return word;
+  return text.compute(type, "setp.ne.b32", text.compute("i32", "and.b32", word, 1), 0);
+};
+
+const select: Lowering = (text, { type, args }) => {
+  const [condition, ifTrue, ifFalse] = args.map((arg) => text.operand(arg));
+  if (type !== "i1") {
+    return text.compute(type, `selp.${moveType(type)}`, ifTrue, ifFalse, condition);
+  }
+  const first = text.compute(type, "and.pred", condition, ifTrue);
+  const second = text.compute(type, "and.pred", text.compute(type, "not.pred", condition), ifFalse);
+  return text.compute(type, "or.pred", first, second);
+};
+
+const lowerings: Record<PureOp, Lowering> = {
+  ...integerLowerings,
+  fadd: floating("add.rn"),
+  fsub: floating("sub.rn"),
+  fmul: floating("mul.rn"),
+  fdiv: floating("div.rn"),
+  sqrt: floating("sqrt.rn"),
+  fma: floating("fma.rn"),
+  mad: floating("fma.rn"),
+  fneg: changeSign("neg"),
+  fabs: changeSign("abs"),
+  floor: convertFloat(".rmi"),
+  ceil: convertFloat(".rpi"),
+  ftrunc: convertFloat(".rzi"),
+  rint: convertFloat(".rni"),
+  feq: floating("setp.eq"),
+  fne: floating("setp.neu"),
+  flt: floating("setp.lt"),
+  fle: floating("setp.le"),
+  trunc: truncate,
+  zext: extend("u"),
+  sext: extend("s"),
+  fptosi: convertFloat(".rzi", "s"),
+  fptoui: convertFloat(".rzi", "u"),
+  sitofp: integerToFloat("s"),
+  uitofp: integerToFloat("u"),
+  fpext: convertFloat(""),
+  fptrunc: convertFloat(".rn"),
+  bitcast: (text, { args: [a] }) => text.register(a),
+  select,
+  ptradd: integerLowerings.add,
+};
+
+/** Gives the register of the result. */
+export function writePure(text: PtxText, inst: PureInst): string {
+  return lowerings[inst.op](text, inst);
+}

@@ -1,0 +1,49 @@
+/** The whole path from a kernel's IR to PTX, for one variant. One text serves every NVIDIA GPU. */
+import type { NdRange } from "../cpu/launch.js";
+import { argumentLoads } from "../cpu/specialize.js";
+import type { Kernel, Module } from "../ir/ir.js";
+import { kernelFacts } from "../kernel-facts.js";
+import { CompileLimitError } from "../limits.js";
+import { optimizeKernel } from "../optimize.js";
+import { layoutProgramData } from "../program-data.js";
+import { launchLayout, MAX_LAUNCH_BLOCK_BYTES } from "./launch.js";
+import { generalVariant, type PtxVariant, planLaunch } from "./plan.js";
+import { lowerWorkItems } from "./work-items.js";
+import { writePtx } from "./writer.js";
+
+export interface PtxCode {
+  ptx: string;
+  /** The size of the launch block. */
+  parameterBytes: number;
+}
+
+/** Leaves the module unchanged. Throws `CompileLimitError` for a kernel past the limits. */
+export function generatePtx(module: Module, kernel: Kernel, variant: PtxVariant): PtxCode {
+  const { flushSubnormals } = module;
+  const { signature } = kernel;
+  const parameterBytes = launchLayout.arguments + signature.argumentBytes;
+  if (parameterBytes > MAX_LAUNCH_BLOCK_BYTES) {
+    const limit = MAX_LAUNCH_BLOCK_BYTES - launchLayout.arguments;
+    throw new CompileLimitError(
+      `the arguments of kernel '${signature.name}' take ${signature.argumentBytes} bytes; ` +
+        `the limit on a GPU is ${limit}`,
+    );
+  }
+  const fn = optimizeKernel(kernel, {
+    hasFma: true,
+    flushSubnormals,
+    knownLoad: argumentLoads(variant),
+    specialize: (inlined) => lowerWorkItems(inlined, variant),
+  });
+  const programOffsets = layoutProgramData(module).offsets;
+  const ptx = writePtx(fn, { signature, variant, parameterBytes, flushSubnormals, programOffsets });
+  return { ptx, parameterBytes };
+}
+
+/** The code for a launch over this range with distinct buffers, or else for any launch. */
+export function inspectPtx(module: Module, kernel: Kernel, range?: NdRange): string {
+  // No argument's value is known, so none is specialized on.
+  const facts = { ...kernelFacts(kernel), formatWords: [] };
+  const variant = range ? planLaunch(facts, range, new Uint8Array(), true).variant : generalVariant;
+  return generatePtx(module, kernel, variant).ptx;
+}

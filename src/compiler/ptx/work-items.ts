@@ -1,0 +1,135 @@
+/**
+ * Answers work-item queries from the hardware's ids and the launch header, in 32 bits where the
+ * variant allows, and ends the threads that lie past the range.
+ *
+ * Needs:  calls inlined.
+ * Leaves: two queries only, with new meanings: `local_id` is the thread's index in its block, and
+ *         `group_id` is the block's index in its grid.
+ */
+import { specialize } from "../cpu/specialize.js";
+import { Builder } from "../ir/builder.js";
+import { intConst } from "../ir/constants.js";
+import { type Const, type Func, replaceValues, successors, type Value } from "../ir/ir.js";
+import type { WorkItemQuery } from "../ir/ops.js";
+import { byteSize, type Type } from "../ir/types.js";
+import { renameSource } from "../passes/edit.js";
+import { launchLayout } from "./launch.js";
+import { hasFlatBlocks, type PtxVariant } from "./plan.js";
+
+export function lowerWorkItems(fn: Func, variant: PtxVariant): void {
+  if (!variant.wholeGroups) guardRange(fn);
+  specialize(fn, variant);
+  const replacements = new Map<Value, Value>();
+  for (const block of fn.blocks) {
+    const queries = new Queries(new Builder(fn, block), variant);
+    for (const inst of block.insts.splice(0)) {
+      if (inst.op !== "workitem") block.insts.push(inst);
+      else replacements.set(inst, queries.answer(inst.query, Number((inst.args[0] as Const).bits)));
+    }
+  }
+  replaceValues(fn, replacements);
+}
+
+function guardRange(fn: Func): void {
+  const [entry] = fn.blocks;
+  const builder = new Builder(fn, entry);
+  const [body, exit] = [builder.newBlock(), builder.newBlock()];
+  for (const inst of entry.insts.splice(0)) {
+    inst.block = inst.op === "alloca" ? entry : body;
+    inst.block.insts.push(inst);
+  }
+  for (const target of successors(body)) renameSource(target, entry, body);
+  const tests = [0, 1, 2].map((dimension): Value => {
+    const ask = (query: WorkItemQuery): Value =>
+      builder.workItem(query, intConst("i32", dimension));
+    const position = builder.binary("sub", ask("global_id"), ask("global_offset"));
+    return builder.compare("ult", position, ask("global_size"));
+  });
+  const isInside = tests.reduce((all, test) => builder.binary("and", all, test));
+  builder.branch(isInside, body, exit);
+  builder.block = exit;
+  builder.return();
+}
+
+class Queries {
+  /** Holds every id and size of the launch. */
+  private readonly type: Type;
+
+  constructor(
+    private readonly builder: Builder,
+    private readonly variant: PtxVariant,
+  ) {
+    this.type = variant.smallRange ? "i32" : "i64";
+  }
+
+  answer(query: WorkItemQuery, dimension: number): Value {
+    return this.widen(this.narrowAnswer(query, dimension), "i64");
+  }
+
+  private narrowAnswer(query: WorkItemQuery, dimension: number): Value {
+    switch (query) {
+      case "global_id":
+        return this.globalId(dimension);
+      case "local_id":
+        return this.localId(dimension);
+      case "group_id":
+        return this.groupId(dimension);
+      case "local_size":
+      case "enqueued_local_size":
+        return this.localSize(dimension);
+      case "global_size":
+        return this.header(this.type, launchLayout.globalSize + 8 * dimension);
+      case "num_groups":
+        return this.header(this.type, launchLayout.groupCount + 8 * dimension);
+      case "global_offset":
+        return this.header(this.type, launchLayout.globalOffset + 8 * dimension);
+    }
+  }
+
+  private globalId(dimension: number): Value {
+    const { builder, type } = this;
+    const size = this.widen(this.localSize(dimension), type);
+    const start = builder.binary("mul", this.groupId(dimension), size);
+    const id = builder.binary("add", start, this.widen(this.localId(dimension), type));
+    if (this.variant.zeroOffset) return id;
+    return builder.binary("add", id, this.narrowAnswer("global_offset", dimension));
+  }
+
+  private localId(dimension: number): Value {
+    if (this.variant.localSize?.[dimension] === 1) return intConst("i32", 0);
+    if (!hasFlatBlocks(this.variant)) return this.hardwareId("local_id", dimension);
+    let id = this.hardwareId("local_id", 0);
+    for (let d = 0; d < dimension; d++) id = this.builder.binary("udiv", id, this.localSize(d));
+    return this.builder.binary("urem", id, this.localSize(dimension));
+  }
+
+  private groupId(dimension: number): Value {
+    const id = this.hardwareId("group_id", dimension);
+    if (this.variant.smallRange) return id;
+    const first = this.header("i64", launchLayout.firstGroup + 8 * dimension);
+    return this.builder.binary("add", this.widen(id, "i64"), first);
+  }
+
+  private localSize(dimension: number): Value {
+    const known = this.variant.localSize?.[dimension];
+    if (known !== undefined) return intConst("i32", known);
+    return this.header("i32", launchLayout.localSize + 4 * dimension);
+  }
+
+  private hardwareId(query: "local_id" | "group_id", dimension: number): Value {
+    const { builder } = this;
+    return builder.cast("trunc", builder.workItem(query, intConst("i32", dimension)), "i32");
+  }
+
+  /** The header lies just before the arguments. */
+  private header(type: Type, offset: number): Value {
+    const { builder } = this;
+    const distance = intConst("i64", offset - launchLayout.arguments);
+    const address = builder.ptradd(builder.launch("arguments"), distance);
+    return builder.load(type, address, byteSize(type));
+  }
+
+  private widen(value: Value, type: Type): Value {
+    return value.type === type ? value : this.builder.cast("zext", value, type);
+  }
+}
