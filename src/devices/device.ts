@@ -126,6 +126,11 @@ export interface Device {
   readonly description: DeviceDescription;
   /** Aligned to 128 bytes. Throws a `DeviceError`. */
   allocate(byteLength: number): DeviceMemory;
+  /**
+   * Host memory that it copies to and from at full speed, with a host address and views. Every device
+   * that does not share the host's memory has this. Throws a `DeviceError`.
+   */
+  allocateHost?(byteLength: number): DeviceMemory;
   /** Uses the host's memory in place, or gives `undefined` where it cannot. */
   adopt(host: HostMemory): DeviceMemory | undefined;
   /**
@@ -134,7 +139,8 @@ export interface Device {
    * Throws a `DeviceError` when there is no memory for the program's data.
    */
   loadProgram(module: Module, identity: string): DeviceProgram;
-  createStream(): Stream;
+  /** Unless it `isProfiled`, a device may give rough times where exact ones would cost. */
+  createStream(isProfiled?: boolean): Stream;
   /** A device with the same memory and programs, whose streams use only these compute units. */
   subDevice(firstUnit: number, unitCount: number): Device;
   /** Nanoseconds, monotonic. */
@@ -143,4 +149,9 @@ export interface Device {
   poll(): void;
   /** Blocks until it has reported at least one outcome. Returns at once if nothing is pending. */
   wait(): void;
+  /**
+   * Sleeps for about this long, or until `poll` has something to do. Only a device that counts the
+   * JavaScript thread among its own has this, and it puts another in that one's place.
+   */
+  nap?(milliseconds: number): void;
 }

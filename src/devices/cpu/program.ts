@@ -6,6 +6,7 @@ import type { Kernel, Module } from "../../compiler/ir/ir.js";
 import { type KernelFacts, kernelFacts } from "../../compiler/kernel-facts.js";
 import { layoutProgramData } from "../../compiler/program-data.js";
 import type { DeviceKernel, DeviceProgram } from "../device.js";
+import { isSameData } from "../same-data.js";
 import { digest } from "./cache.js";
 import { TRAILING_BYTES } from "./memory.js";
 import { type Address, allocateAligned, libc, viewAt } from "./native.js";
@@ -25,18 +26,6 @@ export const MAX_VARIANTS = 12;
 /** Code for any image format and sampler is many times larger, so these come before it. */
 const MAX_FORMAT_VARIANTS = 52;
 const PREFERRED_GROUP_MULTIPLE = 16;
-
-/** For plain data. Making a variant's text to look it up took a third of a small launch's time. */
-function isSameData(a: unknown, b: unknown): boolean {
-  if (a === b) return true;
-  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
-  if (Array.isArray(a) && Array.isArray(b)) {
-    return a.length === b.length && a.every((item, index) => isSameData(item, b[index]));
-  }
-  const [left, right] = [a as Record<string, unknown>, b as Record<string, unknown>];
-  for (const key in left) if (!isSameData(left[key], right[key])) return false;
-  return Object.keys(left).length === Object.keys(right).length;
-}
 
 export class CpuProgram implements DeviceProgram {
   readonly dataAddress: bigint;

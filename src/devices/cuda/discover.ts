@@ -1,0 +1,78 @@
+/** Finds the machine's NVIDIA GPUs. It starts the driver, but makes no context. */
+import { MAX_GROUP_ITEMS, MIN_COMPUTE_CAPABILITY } from "../../compiler/ptx/launch.js";
+import type { DeviceDescription } from "../device.js";
+import { check, obtain, queries, Status, spellVersion, textOf } from "./driver.js";
+import { PRINTF_BUFFER_BYTES } from "./launch.js";
+import { WARP_ITEMS } from "./program.js";
+
+export interface GpuListing {
+  /** The driver's `CUdevice`. */
+  device: number;
+  driverVersion: number;
+  description: DeviceDescription;
+}
+
+const NVIDIA_VENDOR_ID = 0x10de;
+const ACTION = "list the GPUs";
+
+/** Values of `CUdevice_attribute`. */
+const attributes = {
+  sharedBytesPerBlock: 8,
+  clockKilohertz: 13,
+  multiprocessors: 16,
+  cacheBytes: 38,
+  capabilityMajor: 75,
+  capabilityMinor: 76,
+} as const;
+
+function attribute(device: number, name: keyof typeof attributes): number {
+  return obtain(ACTION, queries().cuDeviceGetAttribute, attributes[name], device);
+}
+
+function computeCapability(device: number): number {
+  return 10 * attribute(device, "capabilityMajor") + attribute(device, "capabilityMinor");
+}
+
+function describeGpu(device: number, driverVersion: number): DeviceDescription {
+  const name = Buffer.alloc(256);
+  check(queries().cuDeviceGetName(name, name.length, device), ACTION);
+  const memoryBytes = obtain(ACTION, queries().cuDeviceTotalMem_v2, device);
+  return {
+    type: "gpu",
+    name: textOf(name),
+    vendor: "NVIDIA",
+    vendorId: NVIDIA_VENDOR_ID,
+    backend: `PTX, CUDA ${spellVersion(driverVersion)}, sm_${computeCapability(device)}`,
+    computeUnits: attribute(device, "multiprocessors"),
+    clockMegahertz: Math.round(attribute(device, "clockKilohertz") / 1000),
+    vectorBytes: 4 * WARP_ITEMS,
+    hasFma: true,
+    memoryBytes,
+    maxAllocationBytes: Math.floor(memoryBytes / 2 / 4096) * 4096,
+    cacheBytes: attribute(device, "cacheBytes"),
+    cacheLineBytes: 128,
+    localMemoryBytes: attribute(device, "sharedBytesPerBlock"),
+    maxWorkGroupSize: MAX_GROUP_ITEMS,
+    printfBufferBytes: PRINTF_BUFFER_BYTES,
+    sharesHostMemory: false,
+  };
+}
+
+function startDriver(): boolean {
+  try {
+    return queries().cuInit(0) === Status.success;
+  } catch {
+    return false; // No driver is installed.
+  }
+}
+
+/** Leaves out GPUs that are older than our code. */
+export function listGpus(): GpuListing[] {
+  if (process.platform !== "linux" || !startDriver()) return [];
+  const { cuDriverGetVersion, cuDeviceGetCount, cuDeviceGet } = queries();
+  const driverVersion = obtain(ACTION, cuDriverGetVersion);
+  const length = obtain(ACTION, cuDeviceGetCount);
+  return Array.from({ length }, (_, ordinal) => obtain(ACTION, cuDeviceGet, ordinal))
+    .filter((device) => computeCapability(device) >= MIN_COMPUTE_CAPABILITY)
+    .map((device) => ({ device, driverVersion, description: describeGpu(device, driverVersion) }));
+}
