@@ -131,6 +131,8 @@ export interface Device {
    * that does not share the host's memory has this. Throws a `DeviceError`.
    */
   allocateHost?(byteLength: number): DeviceMemory;
+  /** Makes whole pages of the host as fast as those of `allocateHost`, if it can. Gives the undoing. */
+  pin?(address: bigint, byteLength: number): (() => void) | undefined;
   /** Uses the host's memory in place, or gives `undefined` where it cannot. */
   adopt(host: HostMemory): DeviceMemory | undefined;
   /**

@@ -298,6 +298,8 @@ export interface DriverHooks {
    * only through `Device.adopt` and the `read` and `write` commands.
    */
   openDevices?: () => Device[];
+  /** The same for the GPUs, which come after those and are opened only when they are asked for. */
+  openGpus?: () => Device[];
   handles?: HandleAllocator;
   /** Mappings are addresses and not arrays. Host memory may then come with a `byteLength` of 2^53 - 1. */
   mapsToAddresses?: boolean;

@@ -11,8 +11,8 @@ function atVersion(version: Version, names: string[]): NameVersion[] {
   return names.map((name) => ({ name, version }));
 }
 
-/** Every device has them all, so they are the platform's too. */
-export const extensions = atVersion(
+/** Those of every device. */
+export const commonExtensions = atVersion(
   [1, 0, 0],
   [
     "cl_khr_icd",
@@ -26,10 +26,14 @@ export const extensions = atVersion(
     "cl_khr_int64_extended_atomics",
     "cl_khr_3d_image_writes",
     "cl_khr_image2d_from_buffer",
-    "cl_ext_device_fission",
-    "cl_intel_exec_by_local_thread",
   ],
 );
+
+/** The CPU's. */
+export const extensions = [
+  ...commonExtensions,
+  ...atVersion([1, 0, 0], ["cl_ext_device_fission", "cl_intel_exec_by_local_thread"]),
+];
 
 export const languageFeatures = atVersion(API_VERSION, [
   "__opencl_c_int64",

@@ -13,6 +13,11 @@ export class Context extends ClObject {
   static readonly invalidCode = cl.CL_INVALID_CONTEXT;
 
   readonly destructorCallbacks: (() => void)[] = [];
+  /** The devices that the context's are, or are parts of. Each has a memory of its own. */
+  readonly roots: readonly ClDevice[];
+  /** The root that gets an object's first contents: one with the host's memory, if there is one. */
+  readonly home: ClDevice;
+  readonly hasOneMemory: boolean;
 
   constructor(
     readonly platform: Platform,
@@ -22,11 +27,14 @@ export class Context extends ClObject {
   ) {
     super(platform.registry);
     for (const device of devices) device.hold();
+    this.roots = [...new Set(devices.map((device) => device.root))];
+    this.home = this.roots.find((root) => root.description.sharesHostMemory) ?? this.roots[0];
+    this.hasOneMemory = this.roots.length === 1;
   }
 
-  /** The device that all of the context's are, or are parts of. */
-  get rootDevice(): ClDevice {
-    return this.devices[0].root;
+  /** An object need fit only one of the devices. */
+  get maxAllocationBytes(): number {
+    return Math.max(...this.roots.map(({ description }) => description.maxAllocationBytes));
   }
 
   checkHasDevice(device: ClDevice): void {
@@ -86,13 +94,7 @@ export function createContext(
   properties: Properties,
   notify: ((message: string) => void) | undefined,
 ): Context {
-  const [{ root, platform }] = devices;
-  if (devices.some((device) => device.root !== root)) {
-    throw new ClError(
-      cl.CL_DEVICE_NOT_AVAILABLE,
-      "devices with separate memories cannot share a context; make one for each",
-    );
-  }
+  const [{ platform }] = devices;
   return new Context(platform, [...new Set(devices)], [...(properties ?? [])], notify);
 }
 

@@ -14,7 +14,6 @@ import {
   version,
 } from "./info.js";
 import { corePartitions, fissionPartitions, type PartitionDialect } from "./partition.js";
-import { HOST_QUEUE_FLAGS } from "./queue/queue.js";
 
 type Row = InfoTable<ClDevice>[number];
 
@@ -35,7 +34,8 @@ const zero64: Row = () => int64(0);
 const scalar: Row = () => int32(1);
 
 function vectorWidth(elementBytes: number): Row {
-  return ({ description }) => int32(Math.min(16, description.vectorBytes / elementBytes));
+  return ({ description: { type, vectorBytes } }) =>
+    int32(type === "cpu" ? Math.min(16, vectorBytes / elementBytes) : 1);
 }
 
 function partitionSchemes({ equally, byCounts }: PartitionDialect): Row {
@@ -57,8 +57,8 @@ const identity: InfoTable<ClDevice> = {
     text(`${claims.API_VERSION_TEXT} (${description.backend})`),
   [cl.CL_DEVICE_NUMERIC_VERSION]: () => version(claims.API_VERSION),
   [cl.CL_DRIVER_VERSION]: () => text(claims.DRIVER_VERSION),
-  [cl.CL_DEVICE_EXTENSIONS]: () => names(claims.extensions),
-  [cl.CL_DEVICE_EXTENSIONS_WITH_VERSION]: () => nameVersions(claims.extensions),
+  [cl.CL_DEVICE_EXTENSIONS]: (device) => names(device.extensions),
+  [cl.CL_DEVICE_EXTENSIONS_WITH_VERSION]: (device) => nameVersions(device.extensions),
   // The form is prescribed, and this date stands for none.
   [cl.CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED]: () => text("v0000-01-01-00"),
   [cl.CL_DEVICE_AVAILABLE]: yes,
@@ -76,7 +76,7 @@ const execution: InfoTable<ClDevice> = {
     int64(description.vectorBytes / 4),
   [cl.CL_DEVICE_EXECUTION_CAPABILITIES]: ({ description }) =>
     int64(cl.CL_EXEC_KERNEL | (description.sharesHostMemory ? cl.CL_EXEC_NATIVE_KERNEL : 0)),
-  [cl.CL_DEVICE_QUEUE_ON_HOST_PROPERTIES]: () => int64(HOST_QUEUE_FLAGS),
+  [cl.CL_DEVICE_QUEUE_ON_HOST_PROPERTIES]: (device) => int64(device.queueFlags),
   [cl.CL_DEVICE_PROFILING_TIMER_RESOLUTION]: () => int64(1),
   [cl.CL_DEVICE_PRINTF_BUFFER_SIZE]: ({ description }) => int64(description.printfBufferBytes),
   [cl.CL_DEVICE_PREFERRED_INTEROP_USER_SYNC]: yes,
@@ -90,7 +90,9 @@ const language: InfoTable<ClDevice> = {
   [cl.CL_DEVICE_OPENCL_C_FEATURES]: () => nameVersions(claims.languageFeatures),
   [cl.CL_DEVICE_ADDRESS_BITS]: () => int32(64),
   [cl.CL_DEVICE_ENDIAN_LITTLE]: yes,
-  [cl.CL_DEVICE_MAX_PARAMETER_SIZE]: () => int64(4096),
+  // A GPU's launch has 4096 bytes in all, for the range and the padding too.
+  [cl.CL_DEVICE_MAX_PARAMETER_SIZE]: ({ description }) =>
+    int64(description.type === "cpu" ? 4096 : 2048),
   [cl.CL_DEVICE_SINGLE_FP_CONFIG]: () => int64(IEEE_754 | cl.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
   [cl.CL_DEVICE_DOUBLE_FP_CONFIG]: () => int64(IEEE_754),
   [cl.CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES]: () =>

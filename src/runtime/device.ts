@@ -1,6 +1,8 @@
 /** A device or sub-device as the API shows it. */
 import type { Device, DeviceDescription } from "../devices/device.js";
+import { commonExtensions, extensions } from "./capabilities.js";
 import * as cl from "./constants.js";
+import type { NameVersion } from "./info.js";
 import { ClObject } from "./object.js";
 import type { Platform } from "./platform.js";
 
@@ -32,6 +34,17 @@ export class ClDevice extends ClObject {
 
   get type(): number {
     return this.description.type === "cpu" ? cl.CL_DEVICE_TYPE_CPU : cl.CL_DEVICE_TYPE_GPU;
+  }
+
+  get extensions(): NameVersion[] {
+    return this.description.type === "cpu" ? extensions : commonExtensions;
+  }
+
+  /** The properties that its queues can have. */
+  get queueFlags(): number {
+    const common = cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE + cl.CL_QUEUE_PROFILING_ENABLE;
+    const isCpu = this.description.type === "cpu";
+    return isCpu ? common + cl.CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL : common;
   }
 
   get canPartition(): boolean {

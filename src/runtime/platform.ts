@@ -5,13 +5,24 @@ import * as claims from "./capabilities.js";
 import * as cl from "./constants.js";
 import { ClDevice } from "./device.js";
 import { ClError } from "./error.js";
-import { hex, type InfoTable, int64, names, nameVersions, text, version } from "./info.js";
+import {
+  hex,
+  type InfoTable,
+  int64,
+  type NameVersion,
+  names,
+  nameVersions,
+  text,
+  version,
+} from "./info.js";
 import { ClObject, Registry } from "./object.js";
 import { Scheduler } from "./queue/scheduler.js";
 
 export interface Environment {
   /** Called when a device is first asked for. Throws a `DeviceError` that says why none opens. */
   openDevices(): Device[];
+  /** Called only when a GPU could be the answer, since their driver is slow to start. */
+  openGpus(): Device[];
   /** The text of a file that a program includes, if there is one at this path. */
   readInclude(path: string): string | undefined;
   print(text: Uint8Array): void;
@@ -32,7 +43,10 @@ export class Platform extends ClObject {
   static readonly invalidCode = cl.CL_INVALID_PLATFORM;
 
   readonly scheduler = new Scheduler();
-  private devices?: ClDevice[];
+  private cpus?: ClDevice[];
+  /** Why there is no CPU device. */
+  private cpuFailure?: string;
+  private openedGpus?: ClDevice[];
 
   constructor(readonly environment: Environment) {
     super(new Registry(environment.handles));
@@ -43,22 +57,35 @@ export class Platform extends ClObject {
     if (types !== cl.CL_DEVICE_TYPE_ALL && (types === 0 || types !== (types & DEVICE_TYPES))) {
       throw new ClError(cl.CL_INVALID_DEVICE_TYPE, `${hex(types)} is not a device type`);
     }
-    this.devices ??= this.openDevices();
-    const found = this.devices.filter(
-      (device, index) => types & (device.type | (index === 0 ? cl.CL_DEVICE_TYPE_DEFAULT : 0)),
+    const cpus = this.openCpus();
+    const wantsDefault = types & cl.CL_DEVICE_TYPE_DEFAULT;
+    const needsGpus = types & cl.CL_DEVICE_TYPE_GPU || (wantsDefault && cpus.length === 0);
+    const found = [...cpus, ...(needsGpus ? this.gpus : [])].filter(
+      (device, index) => types & device.type || (index === 0 && wantsDefault),
     );
-    if (found.length === 0) {
-      throw new ClError(cl.CL_DEVICE_NOT_FOUND, "WeftCL has no device of this type here");
-    }
-    return found;
+    if (found.length > 0) return found;
+    const failure = types === cl.CL_DEVICE_TYPE_GPU ? undefined : this.cpuFailure;
+    throw new ClError(cl.CL_DEVICE_NOT_FOUND, failure ?? "WeftCL has no device of this type here");
   }
 
-  private openDevices(): ClDevice[] {
+  /** Those that all its devices have. */
+  get extensions(): NameVersion[] {
+    return this.gpus.length > 0 ? claims.commonExtensions : claims.extensions;
+  }
+
+  private get gpus(): ClDevice[] {
+    this.openedGpus ??= this.environment.openGpus().map((device) => new ClDevice(this, device));
+    return this.openedGpus;
+  }
+
+  private openCpus(): ClDevice[] {
     try {
-      return this.environment.openDevices().map((device) => new ClDevice(this, device));
+      this.cpus ??= this.environment.openDevices().map((device) => new ClDevice(this, device));
+      return this.cpus;
     } catch (error) {
       if (!(error instanceof DeviceError)) throw error;
-      throw new ClError(cl.CL_DEVICE_NOT_FOUND, error.message);
+      this.cpuFailure = error.message;
+      return [];
     }
   }
 
@@ -72,8 +99,8 @@ export const platformInfo: InfoTable<Platform> = {
   [cl.CL_PLATFORM_NUMERIC_VERSION]: () => version(claims.API_VERSION),
   [cl.CL_PLATFORM_NAME]: () => text(claims.PLATFORM_NAME),
   [cl.CL_PLATFORM_VENDOR]: () => text(claims.PLATFORM_NAME),
-  [cl.CL_PLATFORM_EXTENSIONS]: () => names(claims.extensions),
-  [cl.CL_PLATFORM_EXTENSIONS_WITH_VERSION]: () => nameVersions(claims.extensions),
+  [cl.CL_PLATFORM_EXTENSIONS]: (platform) => names(platform.extensions),
+  [cl.CL_PLATFORM_EXTENSIONS_WITH_VERSION]: (platform) => nameVersions(platform.extensions),
   [cl.CL_PLATFORM_HOST_TIMER_RESOLUTION]: () => int64(1),
   [cl.CL_PLATFORM_ICD_SUFFIX_KHR]: () => text("WEFT"),
 };

@@ -45,7 +45,11 @@ export function cpuDeviceWith(methods) {
 
 export class Bench {
   constructor(hooks = {}) {
-    this.driver = openWeftDriver({ openDevices: () => [cpuDevice()], ...hooks });
+    this.driver = openWeftDriver({
+      openDevices: () => [cpuDevice()],
+      openGpus: () => [],
+      ...hooks,
+    });
     [this.platform] = this.driver.getPlatformIDs();
     [this.device] = this.driver.getDeviceIDs(this.platform, cl.CL_DEVICE_TYPE_DEFAULT);
     this.context = this.driver.createContext(null, [this.device]);

@@ -144,6 +144,15 @@ export class CpuDevice implements Device {
     this.dispatcher.wait();
   }
 
+  /** Whether it has commands that it has not yet reported. */
+  get isBusy(): boolean {
+    return this.dispatcher.isBusy;
+  }
+
+  nap(milliseconds: number): void {
+    this.dispatcher.sleep(-1, Math.ceil(milliseconds));
+  }
+
   /**
    * For a caller that would otherwise spin: runs pending commands that are expected to be brief on
    * this thread, and tells whether there were any. It reports nothing.

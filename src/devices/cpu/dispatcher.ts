@@ -110,6 +110,10 @@ export class Dispatcher {
     return task;
   }
 
+  get isBusy(): boolean {
+    return this.submitted > this.reported;
+  }
+
   noteChange(): void {
     this.hasChanged = true;
     this.scheduleTurn();

@@ -1,7 +1,8 @@
-/** WeftCL's own driver under Node: the runtime with the CPU device, files and standard output. */
+/** WeftCL's own driver under Node: the runtime with its devices, files and standard output. */
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { openCpuDevice } from "../../devices/cpu/index.js";
+import { openCudaDevices } from "../../devices/cuda/index.js";
 import type { Driver, DriverExtras, DriverHooks } from "../driver.js";
 import { createDriver } from "./create-driver.js";
 
@@ -10,6 +11,7 @@ export function openWeftDriver(hooks: DriverHooks = {}): Driver & { extras: Driv
   const { currentFolder = process.cwd } = hooks;
   return createDriver({
     openDevices: hooks.openDevices ?? (() => [openCpuDevice()]),
+    openGpus: hooks.openGpus ?? openCudaDevices,
     readInclude: (path) => readInclude(resolve(currentFolder(), path)),
     print: hooks.print ?? ((text) => process.stdout.write(text)),
     handles: hooks.handles,

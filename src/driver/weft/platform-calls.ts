@@ -76,9 +76,7 @@ export function contextCalls(platform: Platform): ContextCalls {
     createContextFromType(properties, type, notify) {
       checkContextProperties(platform, properties);
       const callback = checkNotify(notify);
-      // The call may give a part of the devices, and root devices cannot share a context.
-      const [first] = platform.findDevices(type);
-      return createContext([first], properties, callback).handle;
+      return createContext(platform.findDevices(type), properties, callback).handle;
     },
     retainContext: (handle) => registry.resolve(Context, handle).retain(),
     releaseContext: (handle) => registry.resolve(Context, handle).release(),

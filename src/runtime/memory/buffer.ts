@@ -15,12 +15,12 @@ export class ClBuffer extends MemObject {
 
   readonly type = cl.CL_MEM_OBJECT_BUFFER;
 
-  /** Its own bytes, where the device shares the host's memory. */
+  /** Its own bytes, where the context's only memory is the host's. */
   view(): Uint8Array | undefined {
-    const device = this.context.rootDevice;
-    if (!device.description.sharesHostMemory) return undefined;
+    const { home, hasOneMemory } = this.context;
+    if (!hasOneMemory || !home.description.sharesHostMemory) return undefined;
     const { storage, offset, size } = this.backing;
-    return askDevice(() => storage.on(device).view(offset, size));
+    return askDevice(() => storage.on(home).view(offset, size));
   }
 }
 
@@ -33,7 +33,7 @@ export function createBuffer(
 ): ClBuffer {
   const kept = checkMemProperties(properties);
   checkMemFlags(flags);
-  const limit = context.rootDevice.description.maxAllocationBytes;
+  const limit = context.maxAllocationBytes;
   if (!isSize(size) || size === 0 || size > limit) {
     throw new ClError(
       cl.CL_INVALID_BUFFER_SIZE,

@@ -122,7 +122,7 @@ export function createImage(
     throw invalidDescription("an image that is not made from other memory takes no pitches");
   }
   const size = sizeOf(shape);
-  const limit = context.rootDevice.description.maxAllocationBytes;
+  const limit = context.maxAllocationBytes;
   if (size > limit) {
     throw new ClError(
       cl.CL_INVALID_IMAGE_SIZE,
@@ -177,7 +177,7 @@ function sharedShape(parent: MemObject, format: ImageFormat, shape: ImageShape):
       `the image takes ${sizeOf(shape)} bytes, but its buffer has only ${parent.size}`,
     );
   }
-  if (parent.addressOn(parent.context.rootDevice) % BigInt(shape.pixelBytes) !== 0n) {
+  if (parent.addressOn(parent.context.home) % BigInt(shape.pixelBytes) !== 0n) {
     throw new ClError(
       cl.CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
       `the buffer's host pointer is not aligned to a pixel of ${shape.pixelBytes} bytes`,

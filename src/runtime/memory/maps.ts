@@ -1,16 +1,17 @@
 /**
- * Mapping and unmapping. A mapping is the storage itself, so nothing is copied, unless the storage
- * only caches the host's memory: then a map brings the host up to date, and an unmap the cache.
+ * Mapping and unmapping. Where it can be, a mapping is the storage's copy in the host's memory, and
+ * nothing is copied. Otherwise it is the application's own memory or staging memory: then a map
+ * brings that up to date, and an unmap the device.
  */
 import type { HostMemory } from "../../devices/device.js";
 import { askDevice, checkFlags, invalidValue } from "../checks.js";
 import * as cl from "../constants.js";
-import { ClError } from "../error.js";
 import { NO_WORK, type Order, type Work } from "../queue/command.js";
 import type { Queue } from "../queue/queue.js";
 import { sliceHost, span } from "./box.js";
 import { checkHostAccess } from "./flags.js";
 import type { MappedRegion, MemObject } from "./mem-object.js";
+import { type AccessMode, areaAccess } from "./migration.js";
 import type { Area } from "./transfers.js";
 
 const WRITES = cl.CL_MAP_WRITE | cl.CL_MAP_WRITE_INVALIDATE_REGION;
@@ -24,17 +25,30 @@ function checkMapFlags(mem: MemObject, flags: number): void {
   if (flags & WRITES) checkHostAccess(mem.flags, "write");
 }
 
-function hostMemoryOf({ device, context }: Queue, { mem, place, box }: Area): HostMemory {
+function mapsInPlace({ context, backing }: MemObject): boolean {
+  return context.home.description.sharesHostMemory && !backing.storage.cachesHost;
+}
+
+function hostMemoryOf({ context }: Queue, { mem, place, box }: Area): HostMemory {
+  const { host, storage } = mem.backing;
   const byteLength = span(place, box);
-  if (mem.backing.host) return sliceHost(mem.backing.host, place.offset, byteLength);
-  if (!device.description.sharesHostMemory) {
-    throw new ClError(cl.CL_MAP_FAILURE, "the host cannot reach this device's memory");
-  }
-  const { memory, offset } = mem.regionOn(device, place);
+  if (host) return sliceHost(host, place.offset, byteLength);
+  const memory = mapsInPlace(mem) ? storage.on(context.home) : storage.stagingMemory();
+  const offset = mem.backing.offset + place.offset;
   if (!context.platform.environment.mapsToAddresses) {
     return askDevice(() => memory.view(offset, byteLength));
   }
   return { address: memory.address + BigInt(offset), byteLength };
+}
+
+/** `mode` is absent where the command has no use for the bytes. */
+function mapOrder(queue: Queue, type: number, work: Work, area: Area, mode?: AccessMode): Order {
+  const { context } = queue;
+  const order: Order = { type, work, uses: [area.mem] };
+  if (mode && !context.hasOneMemory) {
+    order.accesses = [areaAccess(mapsInPlace(area.mem) ? context.home : queue.device, area, mode)];
+  }
+  return order;
 }
 
 /** Gives the mapping, which is valid once the order has been carried out. */
@@ -48,13 +62,19 @@ export function map(
   if (box[0] === 0) throw invalidValue("the region to map has no bytes");
   checkMapFlags(mem, flags);
   const memory = hostMemoryOf(queue, area);
-  mem.mappings.push({ memory, place, box, isWritable: flags !== cl.CL_MAP_READ });
-  let work: Work = NO_WORK;
-  if (mem.backing.storage.cachesHost && flags !== cl.CL_MAP_WRITE_INVALIDATE_REGION) {
+  const discards = flags === cl.CL_MAP_WRITE_INVALIDATE_REGION;
+  let order: Order;
+  if (mapsInPlace(mem)) {
+    order = mapOrder(queue, type, NO_WORK, area, discards ? "overwrite" : "read");
+  } else if (discards) {
+    order = mapOrder(queue, type, NO_WORK, area);
+  } else {
+    const from = mem.regionOn(queue.device, place);
     const to = { ...place, memory, offset: 0 };
-    work = { kind: "read", from: mem.regionOn(queue.device, place), to, box };
+    order = mapOrder(queue, type, { kind: "read", from, to, box }, area, "read");
   }
-  return { memory, order: { type, work, uses: [mem] } };
+  mem.mappings.push({ memory, place, box, isWritable: flags !== cl.CL_MAP_READ });
+  return { memory, order };
 }
 
 function isSameStart(a: HostMemory, b: HostMemory): boolean {
@@ -71,10 +91,11 @@ function takeMapping({ mappings }: MemObject, mapped: HostMemory | null): Mapped
 export function unmap(queue: Queue, mem: MemObject, mapped: HostMemory | null): Order {
   queue.context.checkOwns(mem, "memory object");
   const { memory, place, box, isWritable } = takeMapping(mem, mapped);
-  let work: Work = NO_WORK;
-  if (mem.backing.storage.cachesHost && isWritable) {
-    const from = { ...place, memory, offset: 0 };
-    work = { kind: "write", from, to: mem.regionOn(queue.device, place), box };
-  }
-  return { type: cl.CL_COMMAND_UNMAP_MEM_OBJECT, work, uses: [mem] };
+  const type = cl.CL_COMMAND_UNMAP_MEM_OBJECT;
+  const area = { mem, place, box };
+  if (!isWritable) return mapOrder(queue, type, NO_WORK, area);
+  if (mapsInPlace(mem)) return mapOrder(queue, type, NO_WORK, area, "overwrite");
+  const from = { ...place, memory, offset: 0 };
+  const to = mem.regionOn(queue.device, place);
+  return mapOrder(queue, type, { kind: "write", from, to, box }, area, "overwrite");
 }

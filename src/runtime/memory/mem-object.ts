@@ -100,11 +100,11 @@ export interface StorageRequest {
 
 /** Makes an object with storage of its own. */
 export function withNewStorage<Created extends MemObject>(
-  { rootDevice }: Context,
+  context: Context,
   request: StorageRequest,
   create: (backing: Backing) => Created,
 ): Created {
-  const storage = openStorage(rootDevice, request);
+  const storage = openStorage(context, request);
   const host = request.flags & cl.CL_MEM_USE_HOST_PTR ? request.host : undefined;
   try {
     return create({ storage, offset: 0, size: request.size, host });
@@ -114,10 +114,10 @@ export function withNewStorage<Created extends MemObject>(
   }
 }
 
-function openStorage(device: ClDevice, { flags, size, host, alignment }: StorageRequest): Storage {
-  if (!host) return Storage.allocate(device, size);
-  if (flags & cl.CL_MEM_USE_HOST_PTR) return Storage.using(device, size, host, alignment);
-  return Storage.copyOf(device, size, host);
+function openStorage(context: Context, { flags, size, host, alignment }: StorageRequest): Storage {
+  if (!host) return Storage.allocate(context, size);
+  if (flags & cl.CL_MEM_USE_HOST_PTR) return Storage.using(context, size, host, alignment);
+  return Storage.copyOf(context, size, host);
 }
 
 /** An array that is only cached has no address that could be told. */
@@ -125,7 +125,7 @@ function hostAddress(mem: MemObject): bigint {
   const { host, storage } = mem.backing;
   if (!host) return 0n;
   if (!(host instanceof Uint8Array)) return host.address;
-  return storage.cachesHost ? 0n : mem.addressOn(mem.context.rootDevice);
+  return storage.cachesHost ? 0n : mem.addressOn(mem.context.home);
 }
 
 export const memInfo: InfoTable<MemObject> = {

@@ -1,49 +1,85 @@
 /**
  * The bytes behind a buffer or an image, and behind the objects made from it.
  *
- * All devices of a context share one memory, so there is one copy. Commands ask for it by device,
- * and nothing else knows where it lies.
+ * Each root device that uses them has a copy. In most contexts there is one such device, and that
+ * is all. In the others, `migration.ts` keeps the copies right.
  */
 import type { DeviceMemory, HostMemory } from "../../devices/device.js";
 import { askDevice, rethrow } from "../checks.js";
+import * as cl from "../constants.js";
+import type { Context } from "../context.js";
 import type { ClDevice } from "../device.js";
+import { ClError } from "../error.js";
 import { Channel } from "../queue/channel.js";
 import { type Box, linear } from "./box.js";
+import type { Move } from "./migration.js";
+import { Residency } from "./residency.js";
 
 export class Storage {
+  readonly residency: Residency<ClDevice>;
+  /** Those that are under way. */
+  readonly moves: Move[] = [];
+  /** By the place of their devices among the context's roots. */
+  private readonly copies: (DeviceMemory | undefined)[] = [];
+  private staging: DeviceMemory | undefined = undefined;
+
   private constructor(
-    private readonly memory: DeviceMemory,
+    private readonly context: Context,
+    private readonly size: number,
+    /** The first contents, on the context's home device. */
+    filled: DeviceMemory | undefined,
     /** It is a copy of the host memory of `CL_MEM_USE_HOST_PTR`, which maps must keep right. */
     readonly cachesHost: boolean,
-  ) {}
+  ) {
+    this.copies[context.roots.indexOf(context.home)] = filled;
+    this.residency = new Residency(size, filled ? [context.home] : []);
+  }
 
-  static allocate(device: ClDevice, size: number): Storage {
-    return new Storage(
-      askDevice(() => device.backend.allocate(size)),
-      false,
-    );
+  /** Among several devices, only those that come to use it spend memory on it. */
+  static allocate(context: Context, size: number): Storage {
+    const storage = new Storage(context, size, undefined, false);
+    if (context.hasOneMemory) storage.on(context.home);
+    return storage;
   }
 
   /** Starts with the host's bytes, which the host may reuse at once. */
-  static copyOf(device: ClDevice, size: number, host: HostMemory): Storage {
-    return new Storage(upload(device, size, host), false);
+  static copyOf(context: Context, size: number, host: HostMemory): Storage {
+    return new Storage(context, size, upload(context.home, size, host), false);
   }
 
   /** Is the host's memory where the device can work on it in place, and otherwise caches it. */
-  static using(device: ClDevice, size: number, host: HostMemory, alignment: number): Storage {
-    const adopted = askDevice(() => device.backend.adopt(host));
-    if (adopted && adopted.address % BigInt(alignment) === 0n) return new Storage(adopted, false);
+  static using(context: Context, size: number, host: HostMemory, alignment: number): Storage {
+    const adopted = askDevice(() => context.home.backend.adopt(host));
+    if (adopted && adopted.address % BigInt(alignment) === 0n) {
+      return new Storage(context, size, adopted, false);
+    }
     adopted?.release();
-    return new Storage(upload(device, size, host), true);
+    return new Storage(context, size, upload(context.home, size, host), true);
   }
 
-  on(_device: ClDevice): DeviceMemory {
-    return this.memory;
+  /** The device's copy, whether it is current or not. */
+  on({ root }: ClDevice): DeviceMemory {
+    const index = this.context.roots.indexOf(root);
+    this.copies[index] ??= askDevice(() => root.backend.allocate(this.size));
+    return this.copies[index];
+  }
+
+  /** Host memory of its size, for maps where the host can reach no copy. */
+  stagingMemory(): DeviceMemory {
+    this.staging ??= allocateHost(this.context.home, this.size);
+    return this.staging;
   }
 
   release(): void {
-    this.memory.release();
+    for (const copy of this.copies) copy?.release();
+    this.staging?.release();
   }
+}
+
+export function allocateHost({ backend }: ClDevice, size: number): DeviceMemory {
+  const memory = askDevice(() => backend.allocateHost?.(size));
+  if (memory) return memory;
+  throw new ClError(cl.CL_MAP_FAILURE, "the host cannot reach this device's memory");
 }
 
 function upload(device: ClDevice, size: number, host: HostMemory): DeviceMemory {

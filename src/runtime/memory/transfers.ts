@@ -8,13 +8,14 @@ import { BASE_ALIGNMENT } from "../capabilities.js";
 import { checkFlags, invalidValue, notNull } from "../checks.js";
 import * as cl from "../constants.js";
 import { ClError } from "../error.js";
-import { NO_WORK, type Order } from "../queue/command.js";
+import type { Order } from "../queue/command.js";
 import { emptyOrder, type Queue } from "../queue/queue.js";
 import { type Box, checkInside, overlaps, type Place, packed } from "./box.js";
 import type { ClBuffer } from "./buffer.js";
 import { checkHostAccess } from "./flags.js";
 import type { ClImage } from "./image.js";
 import type { MemObject } from "./mem-object.js";
+import { type Access, areaAccess, objectAccess } from "./migration.js";
 import { COLOR_BYTES, packColor, sameFormat } from "./pixel.js";
 
 /** Some bytes that are known to be inside a memory object of the queue's context. */
@@ -55,42 +56,60 @@ function hostRegion(host: HostMemory | null, place: Place, box: Box): Region<Hos
 }
 
 /** Transfers of no bytes are allowed, and devices need not know of them. */
-function transfer(type: number, work: Order["work"] & { box: Box }, uses: MemObject[]): Order {
-  return { type, work: work.box[0] === 0 ? NO_WORK : work, uses };
+function transfer(
+  { context, device }: Queue,
+  type: number,
+  work: Order["work"] & { box: Box },
+  { source, target }: { source?: Area; target?: Area },
+): Order {
+  const uses: MemObject[] = [];
+  if (source) uses.push(source.mem);
+  if (target) uses.push(target.mem);
+  if (work.box[0] === 0) return emptyOrder(type, uses);
+  if (context.hasOneMemory) return { type, work, uses };
+  const accesses: Access[] = [];
+  if (source) accesses.push(areaAccess(device, source, "read"));
+  if (target) accesses.push(areaAccess(device, target, "overwrite"));
+  return { type, work, uses, accesses };
 }
 
 export function read(
   queue: Queue,
   type: number,
-  { mem, place, box }: Area,
+  source: Area,
   host: HostMemory | null,
-  hostPlace: Place = packed(0, box),
+  hostPlace: Place = packed(0, source.box),
 ): Order {
+  const { mem, place, box } = source;
   const to = hostRegion(host, hostPlace, box);
   checkHostAccess(mem.flags, "read");
-  return transfer(type, { kind: "read", from: mem.regionOn(queue.device, place), to, box }, [mem]);
+  const from = mem.regionOn(queue.device, place);
+  return transfer(queue, type, { kind: "read", from, to, box }, { source });
 }
 
 export function write(
   queue: Queue,
   type: number,
-  { mem, place, box }: Area,
+  target: Area,
   host: HostMemory | null,
-  hostPlace: Place = packed(0, box),
+  hostPlace: Place = packed(0, target.box),
 ): Order {
+  const { mem, place, box } = target;
   const from = hostRegion(host, hostPlace, box);
   checkHostAccess(mem.flags, "write");
-  return transfer(type, { kind: "write", from, to: mem.regionOn(queue.device, place), box }, [mem]);
+  const to = mem.regionOn(queue.device, place);
+  return transfer(queue, type, { kind: "write", from, to, box }, { target });
 }
 
-export function copy({ device }: Queue, type: number, source: Area, target: Area): Order {
+export function copy(queue: Queue, type: number, source: Area, target: Area): Order {
+  const { device } = queue;
   const { box } = source;
   const from = source.mem.regionOn(device, source.place);
   const to = target.mem.regionOn(device, target.place);
   if (from.memory === to.memory && overlaps(from, to, box)) {
     throw new ClError(cl.CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
   }
-  return transfer(type, { kind: "copy", from, to, box }, [source.mem, target.mem]);
+  return transfer(queue, type, { kind: "copy", from, to, box }, { source, target });
 }
 
 export function copyRectangle(queue: Queue, source: Area, target: Area): Order {
@@ -107,9 +126,10 @@ export function checkSameFormat(source: ClImage, target: ClImage): void {
   }
 }
 
-function fill(queue: Queue, type: number, { mem, place, box }: Area, pattern: Uint8Array): Order {
+function fill(queue: Queue, type: number, target: Area, pattern: Uint8Array): Order {
+  const { mem, place, box } = target;
   const to = mem.regionOn(queue.device, place);
-  return transfer(type, { kind: "fill", pattern, to, box }, [mem]);
+  return transfer(queue, type, { kind: "fill", pattern, to, box }, { target });
 }
 
 export function fillBuffer(
@@ -142,10 +162,15 @@ export function fillImage(
   return fill(queue, cl.CL_COMMAND_FILL_IMAGE, area, packColor(image.format, bytes));
 }
 
-/** The context has one memory, so the objects are already where they are wanted. */
+/** The objects are wanted where the command takes them. Copies elsewhere stay good for reading. */
 export function migrate(queue: Queue, mems: readonly MemObject[], flags: number): Order {
   for (const mem of mems) queue.context.checkOwns(mem, "memory object");
   const known = cl.CL_MIGRATE_MEM_OBJECT_HOST | cl.CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
   checkFlags(flags, known, "migration flags");
-  return emptyOrder(cl.CL_COMMAND_MIGRATE_MEM_OBJECTS, mems);
+  const order = emptyOrder(cl.CL_COMMAND_MIGRATE_MEM_OBJECTS, mems);
+  if (queue.context.hasOneMemory) return order;
+  const device = flags & cl.CL_MIGRATE_MEM_OBJECT_HOST ? queue.context.home : queue.device;
+  const mode = flags & cl.CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? "overwrite" : "read";
+  for (const mem of mems) mem.backing.storage.on(device);
+  return { ...order, accesses: mems.map((mem) => objectAccess(device, mem, mode)) };
 }

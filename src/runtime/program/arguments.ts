@@ -11,6 +11,7 @@ import { ClError } from "../error.js";
 import { ClBuffer } from "../memory/buffer.js";
 import { ClImage } from "../memory/image.js";
 import type { MemObject } from "../memory/mem-object.js";
+import { type Access, type AccessMode, objectAccess } from "../memory/migration.js";
 import { Sampler } from "../memory/sampler.js";
 
 /**
@@ -24,6 +25,8 @@ export interface BoundArguments {
   device: ClDevice;
   block: Uint8Array;
   mems: MemObject[];
+  /** Present in a context with several memories. */
+  accesses: Access[] | undefined;
   /** The room for local arguments, with the padding between them. */
   localBytes: number;
 }
@@ -145,6 +148,7 @@ export class Arguments {
   private layOut(device: ClDevice): BoundArguments {
     const { view } = this;
     const mems: MemObject[] = [];
+    const accesses: Access[] | undefined = this.context.hasOneMemory ? undefined : [];
     let localBytes = 0;
     this.signature.args.forEach((argument, index) => {
       const binding = this.bindings[index];
@@ -158,14 +162,24 @@ export class Arguments {
         if (binding instanceof ClImage) binding.writeDescriptor(view, argument.offset, device);
         else view.setBigUint64(argument.offset, binding.addressOn(device), true);
         mems.push(binding);
+        accesses?.push(objectAccess(device, binding, accessMode(argument, binding)));
       }
     });
-    return { device, block: this.block, mems, localBytes };
+    return { device, block: this.block, mems, accesses, localBytes };
   }
 
   private unusable(argument: KernelArgument, why: string): ClError {
     return new ClError(cl.CL_INVALID_KERNEL_ARGS, `${this.describe(argument)} ${why}`);
   }
+}
+
+/** A `const` pointer promises nothing, since a cast can take that away. */
+function accessMode(argument: KernelArgument, mem: MemObject): AccessMode {
+  const onlyReads =
+    mem.flags & cl.CL_MEM_READ_ONLY ||
+    (argument.kind === "buffer" && argument.space === "constant") ||
+    (argument.kind === "image" && argument.access === "read_only");
+  return onlyReads ? "read" : "write";
 }
 
 function checkSize(size: number, value: Uint8Array | null, expected: number): void {

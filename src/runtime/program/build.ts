@@ -30,7 +30,7 @@ export function buildProgram(program: Program, request: BuildRequest): void {
   }
   let failure: string | undefined;
   if (origin.kind === "source") {
-    failure = record(program, devices, request, translateSource(program, request, "executable"));
+    failure = translateSource(program, devices, request, "executable");
   } else {
     for (const device of devices) {
       const loaded = { diagnostics: [], binary: origin.binaries.get(device) };
@@ -54,8 +54,7 @@ export function compileProgram(
     // Of several headers with one name, the first is used.
     if (!texts.has(header.name)) texts.set(header.name, sourceOf(header.program));
   }
-  const compiled = translateSource(program, request, "object", texts);
-  const failure = record(program, devices, request, compiled);
+  const failure = translateSource(program, devices, request, "object", texts);
   notify(program, request);
   if (failure) throw new ClError(cl.CL_COMPILE_PROGRAM_FAILURE, failure);
 }
@@ -126,19 +125,24 @@ function sourceOf({ origin }: Program): string {
   throw new ClError(cl.CL_INVALID_OPERATION, "the program was not created from source");
 }
 
+/** Once for each root device, since their predefined macros differ. Gives the log of a failure. */
 function translateSource(
   program: Program,
-  { options }: BuildRequest,
+  devices: readonly ClDevice[],
+  request: BuildRequest,
   type: "object" | "executable",
   headers?: ReadonlyMap<string, string>,
-): Translation {
-  const { rootDevice, platform } = program.context;
-  return translateUnit(
-    rootDevice,
-    { source: sourceOf(program), options },
-    type,
-    (path) => headers?.get(path) ?? platform.environment.readInclude(path),
-  );
+): string | undefined {
+  const unit = { source: sourceOf(program), options: request.options };
+  const readInclude = (path: string): string | undefined =>
+    headers?.get(path) ?? program.context.platform.environment.readInclude(path);
+  let failure: string | undefined;
+  for (const root of new Set(devices.map((device) => device.root))) {
+    const parts = devices.filter((device) => device.root === root);
+    const translation = translateUnit(root, unit, type, readInclude);
+    failure = record(program, parts, request, translation) ?? failure;
+  }
+  return failure;
 }
 
 /** Makes this the program's build for the devices. Gives the log if it is a failure. */

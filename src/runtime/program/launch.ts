@@ -8,6 +8,7 @@ import * as cl from "../constants.js";
 import type { ClDevice } from "../device.js";
 import { ClError } from "../error.js";
 import type { ClBuffer } from "../memory/buffer.js";
+import { objectAccess } from "../memory/migration.js";
 import type { Order } from "../queue/command.js";
 import { emptyOrder, type Queue } from "../queue/queue.js";
 import type { ClKernel } from "./kernel.js";
@@ -125,7 +126,7 @@ export function launch(queue: Queue, type: number, kernel: ClKernel, given: NdRa
     localArgumentBytes: bound.localBytes,
     onCallingThread: queue.runsOnCallingThread,
   };
-  return { type, work, uses: [code.executable, ...bound.mems] };
+  return { type, work, uses: [code.executable, ...bound.mems], accesses: bound.accesses };
 }
 
 export interface NativeCall {
@@ -156,5 +157,8 @@ export function launchNative({ device, context }: Queue, call: NativeCall): Orde
     view.setBigUint64(offsets[index], buffer.addressOn(device), true);
   });
   const type = cl.CL_COMMAND_NATIVE_KERNEL;
-  return { type, work: { kind: "host", run: () => run(block) }, uses: buffers };
+  const accesses = context.hasOneMemory
+    ? undefined
+    : buffers.map((buffer) => objectAccess(device, buffer, "write"));
+  return { type, work: { kind: "host", run: () => run(block) }, uses: buffers, accesses };
 }

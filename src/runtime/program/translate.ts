@@ -8,7 +8,7 @@ import {
   InvalidOptionsError,
   parseBuildOptions,
 } from "../../compiler/options.js";
-import { extensions, languageFeatures } from "../capabilities.js";
+import { languageFeatures } from "../capabilities.js";
 import * as cl from "../constants.js";
 import type { ClDevice } from "../device.js";
 import { ClError } from "../error.js";
@@ -57,7 +57,7 @@ export function translateUnit(
   const translate = type === "object" ? compile : build;
   const result = translate({ name: SOURCE_NAME, text: source }, checkOptions(options, "build"), {
     readInclude,
-    extensions: extensions.map(({ name }) => name),
+    extensions: device.extensions.map(({ name }) => name),
     features: languageFeatures.map(({ name }) => name),
     hasFma: device.description.hasFma,
   });

@@ -14,8 +14,8 @@ export class Channel {
   private readonly stream: Stream;
   private readonly load: Load;
 
-  constructor(device: ClDevice) {
-    this.stream = askDevice(() => device.backend.createStream());
+  constructor(device: ClDevice, isProfiled = false) {
+    this.stream = askDevice(() => device.backend.createStream(isProfiled));
     this.load = device.platform.scheduler.loadOf(device.root.backend);
   }
 

@@ -3,6 +3,7 @@ import type { Command as DeviceWork, Outcome, Submission } from "../../devices/d
 import { fromDeviceError } from "../checks.js";
 import * as cl from "../constants.js";
 import { ClError } from "../error.js";
+import { type Access, claim, movesAcross, needsMoves, startMoves } from "../memory/migration.js";
 import type { Shared } from "../object.js";
 import type { Channel } from "./channel.js";
 import { Progress, waitFailure } from "./progress.js";
@@ -17,6 +18,8 @@ export interface Order {
   work: Work;
   /** What must outlive it. */
   uses: readonly Shared[];
+  /** The bytes that it touches, in a context with several memories. */
+  accesses?: readonly Access[];
 }
 
 export interface Times {
@@ -33,6 +36,7 @@ export class Command extends Progress {
   /** Present if the queue is profiled. */
   readonly times: Times | undefined;
   work: Work;
+  accesses: readonly Access[] | undefined;
   /** How many of the events that it waits for have not ended. */
   blockers = 0;
   /** The command behind it, while both wait in an in-order queue. */
@@ -49,6 +53,7 @@ export class Command extends Progress {
     this.type = order.type;
     this.work = order.work;
     this.uses = order.uses;
+    this.accesses = order.accesses;
     queue.hold();
     for (const used of order.uses) used.hold();
     if (queue.isProfiled) {
@@ -82,16 +87,43 @@ export class Command extends Progress {
     if (failure) this.abandon(waitFailure(failure));
   }
 
+  /** Whether some of its bytes must first come from another device. */
+  needsMoves(): boolean {
+    return this.accesses?.some(needsMoves) ?? false;
+  }
+
+  /** In its turn, tells whether it may start. If not, it waits for moves, and is then unblocked. */
+  gatherMemory(): boolean {
+    if (!this.accesses) return true;
+    for (const access of this.accesses) {
+      const underWay = movesAcross(access);
+      for (const move of underWay) this.follow(move);
+      if (underWay.length > 0) continue;
+      for (const move of startMoves(access)) this.blockOn(move, () => this.checkArrival(move));
+    }
+    if (this.blockers > 0) return false;
+    this.accesses.forEach(claim);
+    return true;
+  }
+
+  private checkArrival({ failure }: Progress): void {
+    if (!failure || this.failure) return;
+    this.fail(failure);
+    this.abandon(failure);
+  }
+
   /** It still ends in its turn, so that the end of a command implies that of those before it. */
   private abandon(failure: ClError): void {
     this.failure ??= failure;
     this.work = NO_WORK;
+    this.accesses = undefined;
   }
 
   /** Markers and barriers stay, since later commands rely on them for their order. */
   cancel(): void {
     if (this.type === cl.CL_COMMAND_MARKER || this.type === cl.CL_COMMAND_BARRIER) return;
-    this.submission?.cancel();
+    // Bytes that it was to overwrite have not been fetched, so skipping it now would lose them.
+    if (!this.accesses?.some(({ mode }) => mode === "overwrite")) this.submission?.cancel();
     if (this.status !== cl.CL_QUEUED) return;
     this.abandon(new ClError(cl.CL_INVALID_OPERATION, "the command was cancelled"));
     if (this.blockers === 0) return;
@@ -168,6 +200,7 @@ export class Command extends Progress {
     for (const used of this.uses) used.drop();
     // An event can live long, and should not keep the host's arrays with it.
     this.uses = [];
+    this.accesses = undefined;
     this.work = NO_WORK;
     this.submission = undefined;
     this.reach(this.failure?.code ?? cl.CL_COMPLETE);

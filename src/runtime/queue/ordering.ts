@@ -31,8 +31,8 @@ export class InOrder implements Ordering {
   private onHost: Command | undefined = undefined;
   private isAdvancing = false;
 
-  constructor(device: ClDevice) {
-    this.channel = new Channel(device);
+  constructor(device: ClDevice, isProfiled: boolean) {
+    this.channel = new Channel(device, isProfiled);
   }
 
   add(command: Command): void {
@@ -64,7 +64,7 @@ export class InOrder implements Ordering {
     // A marker can end within this loop, which must not then be entered again.
     if (this.isAdvancing) return;
     this.isAdvancing = true;
-    while (this.firstWaiting && this.canStart(this.firstWaiting)) {
+    while (this.firstWaiting && this.mayStart(this.firstWaiting)) {
       const command: Command = this.firstWaiting;
       this.firstWaiting = command.next;
       command.next = undefined;
@@ -73,8 +73,11 @@ export class InOrder implements Ordering {
     this.isAdvancing = false;
   }
 
-  private canStart({ blockers, work }: Command): boolean {
-    return blockers === 0 && !this.onHost && (work.kind !== "host" || this.channel.length === 0);
+  private mayStart(command: Command): boolean {
+    if (command.blockers > 0 || this.onHost) return false;
+    // Neither host work nor a move runs in the stream, so they wait until it is empty.
+    const isOutside = command.work.kind === "host" || command.needsMoves();
+    return (!isOutside || this.channel.length === 0) && command.gatherMemory();
   }
 
   private start(command: Command): void {
@@ -98,8 +101,11 @@ export class OutOfOrder implements Ordering {
   private readonly open = new Set<Command>();
   private barrier: Command | undefined = undefined;
 
-  constructor(private readonly device: ClDevice) {
-    this.channels = [new Channel(device)];
+  constructor(
+    private readonly device: ClDevice,
+    private readonly isProfiled: boolean,
+  ) {
+    this.channels = [new Channel(device, isProfiled)];
   }
 
   add(command: Command, awaitsAll: boolean): void {
@@ -114,6 +120,7 @@ export class OutOfOrder implements Ordering {
   }
 
   unblock(command: Command): void {
+    if (!command.gatherMemory()) return;
     const { work } = command;
     if (work.kind === "host" || work.kind === "marker") command.runHere();
     else command.submit(work, this.shortestChannel());
@@ -137,7 +144,7 @@ export class OutOfOrder implements Ordering {
     const shortest = channels.reduce((best, next) => (next.length < best.length ? next : best));
     const limit = Math.max(MIN_CHANNELS, device.description.computeUnits);
     if (shortest.length === 0 || channels.length === limit) return shortest;
-    const added = new Channel(device);
+    const added = new Channel(device, this.isProfiled);
     channels.push(added);
     return added;
   }

@@ -11,7 +11,7 @@ import { ClEvent } from "./event.js";
 import { InOrder, type Ordering, OutOfOrder } from "./ordering.js";
 import type { Scheduler } from "./scheduler.js";
 
-export const HOST_QUEUE_FLAGS =
+const HOST_QUEUE_FLAGS =
   cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE +
   cl.CL_QUEUE_PROFILING_ENABLE +
   cl.CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL;
@@ -92,7 +92,7 @@ export class Queue extends ContextObject {
 
   /** Gives the flags as they were. */
   changeFlags(flags: number, enable: boolean): number {
-    checkFlags(flags, HOST_QUEUE_FLAGS, "queue properties");
+    checkQueueFlags(this.device, flags);
     const old = this.flags;
     const changed = (enable ? old | flags : old & ~flags) >>> 0;
     if ((changed ^ old) & cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) this.reorder(changed);
@@ -115,9 +115,17 @@ export class Queue extends ContextObject {
   }
 }
 
+function checkQueueFlags(device: ClDevice, flags: number): void {
+  checkFlags(flags, HOST_QUEUE_FLAGS, "queue properties");
+  if (flags & ~device.queueFlags) {
+    throw new ClError(cl.CL_INVALID_QUEUE_PROPERTIES, "only a CPU runs on the calling thread");
+  }
+}
+
 function orderingFor(device: ClDevice, flags: number): Ordering {
   const isOutOfOrder = flags & cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-  return isOutOfOrder ? new OutOfOrder(device) : new InOrder(device);
+  const isProfiled = (flags & cl.CL_QUEUE_PROFILING_ENABLE) !== 0;
+  return isOutOfOrder ? new OutOfOrder(device, isProfiled) : new InOrder(device, isProfiled);
 }
 
 /** A command that only takes its place in the order of things. */
@@ -132,7 +140,7 @@ export function createQueue(
   properties: Properties = null,
 ): Queue {
   context.checkHasDevice(device);
-  checkFlags(flags, HOST_QUEUE_FLAGS, "queue properties");
+  checkQueueFlags(device, flags);
   return new Queue(context, device, orderingFor(device, flags), flags, [...(properties ?? [])]);
 }
 

@@ -12,6 +12,16 @@ export interface Load {
   commands: number;
 }
 
+const MIN_NAP_MILLISECONDS = 0.02;
+const MAX_NAP_MILLISECONDS = 1;
+const NAP_SHARE_OF_WAIT = 1 / 64;
+
+/** How long to sleep between polls, so that a wait ends little late and a long one costs little. */
+function napLength(waitedMilliseconds: number): number {
+  const length = NAP_SHARE_OF_WAIT * waitedMilliseconds;
+  return Math.min(Math.max(length, MIN_NAP_MILLISECONDS), MAX_NAP_MILLISECONDS);
+}
+
 export class Scheduler {
   private readonly tasks: (() => void)[] = [];
   private nextTask = 0;
@@ -49,14 +59,27 @@ export class Scheduler {
 
   /** Blocks until `isDone`. Gives false if the devices fall idle first, as no more can happen. */
   blockUntil(isDone: () => boolean): boolean {
-    for (;;) {
+    for (let napped = 0; ; ) {
       // A callback that blocks must not hold up the tasks behind it.
       this.runTasks();
       if (isDone()) return true;
       const busy = this.loads.find((load) => load.commands > 0);
       if (!busy) return false;
-      busy.device.wait();
+      if (this.loads.some((load) => load !== busy && load.commands > 0)) {
+        napped += this.napAndPoll(napLength(napped));
+      } else {
+        busy.device.wait();
+      }
     }
+  }
+
+  /** Waiting on one device would leave the outcomes of the others, and what follows them, lying. */
+  private napAndPoll(milliseconds: number): number {
+    const napper = this.loads.find(({ device, commands }) => commands > 0 && device.nap);
+    if (napper) napper.device.nap?.(milliseconds);
+    else Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
+    this.poll();
+    return milliseconds;
   }
 
   private runTasks(): void {
