@@ -23,7 +23,10 @@ const env = {
 const MESSAGES: Record<string, RegExp> = {
   "a crashing kernel": /^weftcl: a kernel crashed \(Segmentation fault\).*\n$/,
   "a killed server": /^weftcl: the driver's server ended \(Killed\).*\n$/,
+  "an illegal access on a GPU": /^weftcl: .*illegal/i,
 };
+
+const NO_GPU = 77;
 
 skipWithoutHostTools();
 
@@ -33,7 +36,7 @@ beforeAll(() => {
   expect(weftcl(["icd", "install", "--dir", env.OCL_ICD_VENDORS]).stderr).toBe("");
 });
 
-describe.each(["calls", "faults"])("%s", (name) => {
+describe.each(["calls", "faults", "gpu"])("%s", (name) => {
   const source = `test/icd/hosts/${name}.c`;
   const rows = readFileSync(inRepository(source), "utf8").matchAll(/\{"([^"]+)", \w+\},/g);
   let host: string;
@@ -42,8 +45,9 @@ describe.each(["calls", "faults"])("%s", (name) => {
     if (canBuildHosts) host = buildHost(source, folder);
   });
 
-  test.each(Array.from(rows, (row) => row[1]))("%s", (scenario) => {
+  test.for(Array.from(rows, (row) => row[1]))("%s", (scenario, { skip }) => {
     const { status, stderr } = run(host, [scenario], { env, cwd: folder });
+    skip(status === NO_GPU, "there is no NVIDIA GPU");
     expect(stderr).toMatch(MESSAGES[scenario] ?? /^$/);
     expect(status).toBe(0);
     expect(readdirSync(temporary)).toEqual([]);

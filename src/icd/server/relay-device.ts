@@ -1,7 +1,8 @@
 /**
  * A device for a host in another process. A host address means nothing here, so the host itself does
  * each `read` and `write` when its turn in the stream comes: one copy, straight between its own
- * memory and the buffer, which lies in the shared heap.
+ * memory and the buffer, which lies in the shared heap. A GPU's buffers do not, and `staging.ts`
+ * makes its copies.
  */
 import type { Module } from "../../compiler/ir/ir.js";
 import {
@@ -13,18 +14,15 @@ import {
   type DeviceProgram,
   type HostMemory,
   type Outcome,
-  type Region,
   type Stream,
   type Submission,
 } from "../../devices/device.js";
-import { JOB_COPY } from "../protocol.js";
 import type { Heap } from "./heap.js";
-import type { Job, Lane } from "./lane.js";
+import { hostCopyJob } from "./host-copy.js";
+import type { Lane } from "./lane.js";
+import { type StagedCopy, Staging } from "./staging.js";
 
-/** A copy of this much takes about as long as waking a thread. */
-const SHORT_COPY_BYTES = 2 ** 18;
-
-/** What a device and its sub-devices share. */
+/** What all devices share. */
 export interface Relay {
   readonly heap: Heap;
   readonly transfers: Lane;
@@ -33,26 +31,6 @@ export interface Relay {
   reported: number;
   /** Takes in outcomes, and waits if need be, until the condition holds. */
   runUntil(condition: () => boolean): void;
-}
-
-type Addressed = Region<{ address: bigint }>;
-
-const isAddressed = (
-  region: Region<HostMemory | DeviceMemory>,
-): region is Addressed & Region<HostMemory> => !(region.memory instanceof Uint8Array);
-
-/** The host's job for a command, unless the device can do it: the runtime's own arrays are here. */
-function copyJob(command: Command): Job | undefined {
-  if (command.kind !== "read" && command.kind !== "write") return undefined;
-  const { from, to, box } = command;
-  if (!isAddressed(from) || !isAddressed(to)) return undefined;
-  const operands = [to, from].flatMap(({ memory, offset, rowPitch, slicePitch }: Addressed) => [
-    memory.address + BigInt(offset),
-    rowPitch,
-    slicePitch,
-  ]);
-  const isShort = box[0] * box[1] * box[2] <= SHORT_COPY_BYTES;
-  return { kind: JOB_COPY, operands: [...operands, ...box], isShort };
 }
 
 /** A command that waits for a copy, or is one. */
@@ -64,7 +42,7 @@ class Held implements Submission {
 
   constructor(
     readonly command: Command,
-    readonly copy: Job | undefined,
+    readonly copy: StagedCopy | undefined,
     readonly observer: (outcome: Outcome) => void,
   ) {}
 
@@ -88,13 +66,15 @@ class RelayStream implements Stream {
   constructor(
     private readonly device: Device,
     private readonly relay: Relay,
+    private readonly staging: Staging | undefined,
+    isProfiled: boolean | undefined,
   ) {
-    this.stream = device.createStream();
+    this.stream = device.createStream(isProfiled);
   }
 
   submit(command: Command, observer: (outcome: Outcome) => void): Submission {
     this.relay.submitted++;
-    const copy = copyJob(command);
+    const copy = this.copyForHost(command);
     if (!copy && !this.first && !this.isCopying) return this.forward(command, observer);
     const held = new Held(command, copy, observer);
     if (this.last) this.last.next = held;
@@ -106,6 +86,17 @@ class RelayStream implements Stream {
 
   release(): void {
     this.stream.release();
+  }
+
+  /** Nothing if the device can do it: the runtime's own arrays are here, and a GPU reaches the heap. */
+  private copyForHost(command: Command): StagedCopy | undefined {
+    if (command.kind !== "read" && command.kind !== "write") return undefined;
+    const { kind, box } = command;
+    const { memory, offset, rowPitch, slicePitch } = kind === "read" ? command.to : command.from;
+    if (memory instanceof Uint8Array) return undefined;
+    if (this.staging && this.relay.heap.contains(memory.address)) return undefined;
+    const device = kind === "read" ? command.from : command.to;
+    return { kind, host: { memory, offset, rowPitch, slicePitch }, device, box };
   }
 
   private advance(): void {
@@ -134,14 +125,21 @@ class RelayStream implements Stream {
     this.forward({ kind: "marker" }, (outcome) => observer({ ...outcome, error }));
   }
 
-  private startCopy(held: Held, copy: Job): void {
+  private startCopy(held: Held, copy: StagedCopy): void {
     const startTime = this.device.now();
     this.isCopying = held.isCopying = true;
-    copy.done = () => {
+    const done = (error?: DeviceError): void => {
       this.isCopying = false;
-      this.report(held.observer, { startTime, endTime: this.device.now() });
+      this.report(held.observer, { startTime, endTime: this.device.now(), error });
     };
-    this.relay.transfers.add(copy);
+    if (this.staging) {
+      this.staging.copy(copy, this.stream, done);
+    } else {
+      const { kind, host, device, box } = copy;
+      const job = kind === "read" ? hostCopyJob(device, host, box) : hostCopyJob(host, device, box);
+      job.done = done;
+      this.relay.transfers.add(job);
+    }
   }
 
   /** The stream moves on first, since the observer may release it or wait for what follows. */
@@ -154,16 +152,27 @@ class RelayStream implements Stream {
 
 export class RelayDevice implements Device {
   readonly description: DeviceDescription;
+  readonly nap: Device["nap"];
+  /** Present if the device has memory of its own. */
+  private readonly staging: Staging | undefined;
 
   constructor(
     private readonly device: Device,
     private readonly relay: Relay,
   ) {
     this.description = device.description;
+    this.nap = device.nap?.bind(device);
+    if (!device.description.sharesHostMemory) {
+      this.staging = new Staging(device, relay.heap, relay.transfers);
+    }
   }
 
   allocate(byteLength: number): DeviceMemory {
     return this.device.allocate(byteLength);
+  }
+
+  allocateHost(byteLength: number): DeviceMemory {
+    return (this.staging ?? this.device).allocate(byteLength);
   }
 
   adopt(host: HostMemory): DeviceMemory | undefined {
@@ -175,8 +184,8 @@ export class RelayDevice implements Device {
     return this.device.loadProgram(module, identity);
   }
 
-  createStream(): Stream {
-    return new RelayStream(this.device, this.relay);
+  createStream(isProfiled?: boolean): Stream {
+    return new RelayStream(this.device, this.relay, this.staging, isProfiled);
   }
 
   subDevice(firstUnit: number, unitCount: number): Device {

@@ -4,6 +4,7 @@
  */
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type CpuDevice, openCpuDevice } from "../../devices/cpu/index.js";
+import { type CudaDevice, openCudaDevices } from "../../devices/cuda/index.js";
 import { CL_DEVICE_TYPE_ALL, ClError, type DriverExtras } from "../../driver/index.js";
 import { openWeftDriver } from "../../driver/weft/index.js";
 import {
@@ -30,6 +31,9 @@ const BUSY_SPIN_MILLISECONDS = 0.02;
 /** Promises and finalizers need the event loop, even under a host that never pauses. */
 const TURN_MILLISECONDS = 10;
 
+/** While the CPU and a GPU both have commands, the sleep on one ends this often for the other. */
+const SHARED_SLEEP_MILLISECONDS = 1;
+
 const NO_LIMIT = -1;
 
 /** The global is a getter, which shows in the profile of a call. */
@@ -45,6 +49,8 @@ export class Server implements Relay {
   private readonly extras: DriverExtras;
   private readonly doorbell = new Uint8Array(64);
   private device?: CpuDevice;
+  /** The first GPU, which answers for all in polls and sleeps. */
+  private gpu?: CudaDevice;
 
   constructor(
     readonly heap: Heap,
@@ -61,6 +67,11 @@ export class Server implements Relay {
       openDevices: () => {
         this.device = openCpuDevice({ allocator: bufferAllocator(heap) });
         return [new RelayDevice(this.device, this)];
+      },
+      openGpus: () => {
+        const gpus = openCudaDevices();
+        [this.gpu] = gpus;
+        return gpus.map((gpu) => new RelayDevice(gpu, this));
       },
       currentFolder: () => this.dispatcher.currentFolder,
       print: (text) => this.print(text),
@@ -91,6 +102,7 @@ export class Server implements Relay {
   runUntil(condition: () => boolean): void {
     const poll = (): boolean => {
       this.device?.poll();
+      this.gpu?.poll();
       this.transfers.poll();
       return condition();
     };
@@ -165,8 +177,12 @@ export class Server implements Relay {
 
   /** Until the host rings, a command ends or the time is up. */
   private sleep(hasNews: () => boolean, milliseconds: number): void {
-    this.sleepUnless(hasNews, () =>
-      this.device ? this.device.sleep(SOCKET_DESCRIPTOR, milliseconds) : awaitHost(milliseconds),
-    );
+    const { device, gpu } = this;
+    this.sleepUnless(hasNews, () => {
+      if (gpu?.isBusy && device?.isBusy) device.sleep(SOCKET_DESCRIPTOR, SHARED_SLEEP_MILLISECONDS);
+      else if (gpu?.isBusy) gpu.sleep(SOCKET_DESCRIPTOR, milliseconds);
+      else if (device) device.sleep(SOCKET_DESCRIPTOR, milliseconds);
+      else awaitHost(milliseconds);
+    });
   }
 }

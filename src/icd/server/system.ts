@@ -30,7 +30,7 @@ const SYS_FUTEX = process.arch === "x64" ? 202 : 98;
 const FUTEX_WAKE = 1;
 
 /** The largest page of the systems we run on. */
-const PAGE_BYTES = 2 ** 16;
+export const PAGE_BYTES = 2 ** 16;
 
 /** Maps part of the inherited memory file, at `address` or else anywhere. Gives where, if it can. */
 export function mapShared(offset: number, byteLength: number, address = 0): number | undefined {
