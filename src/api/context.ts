@@ -6,7 +6,7 @@ import type { ArrayType, TypedArray } from "./arrays.js";
 import { DeviceBuffer } from "./buffer.js";
 import { checkOptions, invalid } from "./checks.js";
 import type { Command } from "./command.js";
-import { Device, type DeviceType, OWN_PLATFORM, searchDevices } from "./device.js";
+import { Device, type DeviceType, firstDevice } from "./device.js";
 import { type ClEvent, UserEvent } from "./event.js";
 import { DeviceImage, type ImageOptions } from "./image.js";
 import type { ChannelArrays, ChannelType } from "./image-formats.js";
@@ -18,8 +18,8 @@ import { Sampler, type SamplerOptions } from "./sampler.js";
 export interface ContextOptions {
   /** Part of an installed platform's name, such as "pocl" or "intel". The default is WeftCL. */
   platform?: string;
-  /** A type of device, or devices from `listDevices` or `partition`. The default is the first. */
-  device?: DeviceType | Device | readonly Device[];
+  /** One or several, each by its type or from `listDevices` or `partition`. The default is the first. */
+  device?: DeviceType | Device | readonly (DeviceType | Device)[];
   /** Events of the context's own queue keep their times for `profile()`. */
   profiling?: boolean;
 }
@@ -123,14 +123,15 @@ export async function createContext(options: ContextOptions = {}): Promise<Conte
 }
 
 async function chooseDevices({ platform, device }: ContextOptions): Promise<Device[]> {
-  if (device === undefined || typeof device === "string") {
-    const found = await searchDevices({ platform: platform ?? OWN_PLATFORM, type: device });
-    if (found.devices.length > 0) return [found.devices[0]];
-    throw new cl.ClError(cl.CL_DEVICE_NOT_FOUND, found.reasons.join("; "));
-  }
-  const devices = [device].flat();
-  if (devices.length === 0 || !devices.every((item) => item instanceof Device)) {
+  if (device === undefined) return [await firstDevice({ platform })];
+  const wanted = [device].flat();
+  const isChoice = (item: unknown): boolean => item instanceof Device || typeof item === "string";
+  if (wanted.length === 0 || !wanted.every(isChoice)) {
     throw invalid("'device'", "a type of device, a device or a list of devices", device);
+  }
+  const devices: Device[] = [];
+  for (const item of wanted) {
+    devices.push(item instanceof Device ? item : await firstDevice({ platform, type: item }));
   }
   if (devices.some((item) => item.home !== devices[0].home)) {
     throw new cl.ClError(cl.CL_INVALID_DEVICE, "a context's devices must be of one platform");

@@ -120,13 +120,17 @@ function installedPlatforms(): Promise<Platform[]> {
   return installed;
 }
 
+function namesOwn(name: string): boolean {
+  return OWN_PLATFORM.toLowerCase().startsWith(name.toLowerCase());
+}
+
 /** Loads only the drivers that it must: other vendors' are slow to start. */
 async function platformsNamed(name: string | undefined): Promise<Platform[]> {
   if (name === undefined) return [...(await ownPlatforms()), ...(await installedPlatforms())];
   if (typeof name !== "string") throw invalid("the platform", "a string", name);
-  const wanted = name.toLowerCase();
-  if (OWN_PLATFORM.toLowerCase().startsWith(wanted)) return ownPlatforms();
+  if (namesOwn(name)) return ownPlatforms();
 
+  const wanted = name.toLowerCase();
   const others = await installedPlatforms();
   const found = others.filter(({ searchText }) => searchText.includes(wanted));
   if (found.length > 0) return found;
@@ -141,9 +145,10 @@ async function platformsNamed(name: string | undefined): Promise<Platform[]> {
  */
 export async function searchDevices(
   filter: DeviceFilter,
+  anyType: number = cl.CL_DEVICE_TYPE_ALL,
 ): Promise<{ devices: Device[]; reasons: string[] }> {
   const { platform: name, type } = filter;
-  const bits = type === undefined ? cl.CL_DEVICE_TYPE_ALL : choose("the type", type, DEVICE_TYPES);
+  const bits = type === undefined ? anyType : choose("the type", type, DEVICE_TYPES);
   const devices: Device[] = [];
   const reasons: string[] = [];
   for (const platform of await platformsNamed(name)) {
@@ -156,6 +161,19 @@ export async function searchDevices(
     }
   }
   return { devices, reasons };
+}
+
+/**
+ * Of WeftCL, unless the filter names another platform.
+ * @internal
+ */
+export async function firstDevice({ platform, type }: DeviceFilter): Promise<Device> {
+  // Asking WeftCL for all its devices would start the GPU's driver.
+  const isOwn = platform === undefined || (typeof platform === "string" && namesOwn(platform));
+  const anyType = isOwn ? cl.CL_DEVICE_TYPE_DEFAULT : cl.CL_DEVICE_TYPE_ALL;
+  const found = await searchDevices({ platform: platform ?? OWN_PLATFORM, type }, anyType);
+  if (found.devices.length > 0) return found.devices[0];
+  throw new cl.ClError(cl.CL_DEVICE_NOT_FOUND, found.reasons.join("; "));
 }
 
 /** Lists WeftCL's own devices, then those of the machine's installed OpenCL drivers. */

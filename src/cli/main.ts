@@ -66,7 +66,9 @@ function addBuildCommand(program: Command): void {
     .description("check a file, and print the code of its kernels")
     .argument("<FILE.cl>", "OpenCL C source")
     .option("--options <TEXT>", "build options, as for clBuildProgram")
-    .addOption(new Option("--emit <FORM>", "the code to print").choices(["ir", "llvm", "asm"]))
+    .addOption(
+      new Option("--emit <FORM>", "the code to print").choices(["ir", "llvm", "asm", "ptx"]),
+    )
     .option("--remarks", "say how each kernel was vectorized, and which accesses became gathers")
     .option(
       "--global <X[,Y[,Z]]>",
@@ -94,6 +96,7 @@ function addRunCommand(program: Command): void {
     )
     .option("--options <TEXT>", "build options, as for clBuildProgram")
     .option("--platform <NAME>", "use an installed driver, by part of its name")
+    .addOption(new Option("--device <TYPE>", "the type of device").choices(["cpu", "gpu"]))
     .addHelpText("after", RUN_HELP)
     .action((file, options) => runInChild({ file, ...options }));
 }

@@ -16,12 +16,13 @@ export interface RunRequest {
   out?: Pair[];
   options?: string;
   platform?: string;
+  device?: "cpu" | "gpu";
 }
 
 export async function runKernel(request: RunRequest): Promise<void> {
-  const { file, global, local, platform } = request;
+  const { file, global, local, platform, device } = request;
   const source = readSource(file);
-  const context = await createContext({ platform, profiling: true });
+  const context = await createContext({ platform, device, profiling: true });
   const options = withSourceFolder(request.options ?? "", file);
   const program = await context.build(source, { options, fileName: file });
   if (program.log.trim()) console.error(program.log.trimEnd());

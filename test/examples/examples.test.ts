@@ -27,6 +27,10 @@ test("the Mersenne Twister gives the published value", () => {
   expect(run("examples/mersenne-twister.ts")).toContain("ends with 4123659995");
 });
 
+test("the job that is split between devices finds the published record", () => {
+  expect(run("examples/cpu-and-gpu.ts")).toContain("15733191 takes the most Collatz steps: 704");
+});
+
 test("the API manual's code type-checks, and prints what its comments say", () => {
   const script = join(folder, "manual.ts");
   const code = blocks("api.md", "ts").join("\n");
