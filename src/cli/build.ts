@@ -1,4 +1,4 @@
-/** `weftcl build`. Checking a file and printing its IR need no device, and so no LLVM. */
+/** `weftcl build`. Checking a file and printing its IR or PTX need no device, and so no LLVM. */
 import { toNdRange } from "../api/range.js";
 import { build } from "../compiler/compile.js";
 import type { NdRange } from "../compiler/cpu/launch.js";
@@ -15,7 +15,7 @@ import { readSource, withSourceFolder } from "./files.js";
 
 interface BuildRequest {
   options?: string;
-  emit?: "ir" | "llvm" | "asm";
+  emit?: "ir" | "llvm" | "asm" | "ptx";
   remarks?: boolean;
   global?: number[];
   local?: number[];
@@ -50,7 +50,8 @@ export async function buildFile(file: string, request: BuildRequest): Promise<vo
 
   for (const kernel of module.kernels) {
     if (emit === "ir") printCode(";", kernel, optimizedIr(module, kernel));
-    if (!remarks && (!emit || emit === "ir")) continue;
+    if (emit === "ptx") printCode("//", kernel, await ptxFor(module, kernel, range));
+    if (!remarks && emit !== "llvm" && emit !== "asm") continue;
     const { inspectKernel } = await import("../devices/cpu/inspect.js");
     const code = inspectKernel(module, kernel, { range });
     if (emit === "llvm") printCode(";", kernel, code.llvm);
@@ -69,6 +70,11 @@ function rangeOf({ global, local }: BuildRequest): NdRange | undefined {
 
 function optimizedIr({ flushSubnormals }: Module, kernel: Kernel): string {
   return printFunc(optimizeKernel(kernel, { flushSubnormals, hasFma: ENVIRONMENT.hasFma }));
+}
+
+async function ptxFor(module: Module, kernel: Kernel, range?: NdRange): Promise<string> {
+  const { inspectPtx } = await import("../compiler/ptx/generate.js");
+  return inspectPtx(module, kernel, range);
 }
 
 function printCode(comment: string, kernel: Kernel, code: string): void {

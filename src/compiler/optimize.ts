@@ -8,12 +8,15 @@ import { makeReducible } from "./passes/make-reducible.js";
 import { numberValues } from "./passes/number-values.js";
 import { UNROLL_BUDGET } from "./passes/plan-unrolling.js";
 import { resolveMad } from "./passes/resolve-mad.js";
+import { resolveRsqrt } from "./passes/resolve-rsqrt.js";
 import { foldAndPromote, runnerFor, type SimplifySettings, simplify } from "./passes/simplify.js";
 import { simplifyControlFlow } from "./passes/simplify-control-flow.js";
 import { unrollLoops } from "./passes/unroll.js";
 
 export interface OptimizeSettings extends SimplifySettings {
   hasFma: boolean;
+  /** The target has an instruction for single-precision `rsqrt`. */
+  hasRsqrt?: boolean;
   /** Absent where the launch fixes no argument. */
   knownLoad?: FlattenSettings["knownLoad"];
   /** Replaces work-item queries by what is known of the launch. */
@@ -59,6 +62,7 @@ export function optimizeKernel(kernel: Kernel, settings: OptimizeSettings): Func
 function buildSsa(fn: Func, settings: OptimizeSettings): void {
   const run = runnerFor(fn, settings);
   run("resolve-mad", () => resolveMad(fn, settings.hasFma));
+  run("resolve-rsqrt", () => resolveRsqrt(fn, settings.hasRsqrt ?? false));
   // Before promotion there are few phis for a dispatcher to take over.
   run("make-reducible", makeReducible);
   foldAndPromote(fn, settings);

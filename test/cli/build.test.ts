@@ -38,6 +38,13 @@ test("the IR needs no LLVM, and is the same for a file from Windows", () => {
   expect(weftcl(build("windows.cl", "--emit", "ir")).stdout).toBe(stdout);
 });
 
+test("PTX for all kernels needs neither LLVM nor a GPU", () => {
+  const general = weftcl(build("two.cl", "--emit", "ptx"), noLlvm).stdout;
+  expect(general.match(/^\.visible \.entry/gm)).toHaveLength(2);
+  const sized = weftcl(build("two.cl", "--emit", "ptx", "--global", "1024", "--local", "128"));
+  expect(sized.stdout).toContain(".reqntid 128, 1, 1");
+});
+
 test("build prints LLVM IR, assembly and remarks for all kernels", () => {
   expect(
     weftcl(build("two.cl", "--emit", "llvm")).stdout.match(/^define .*weft_kernel/gm),

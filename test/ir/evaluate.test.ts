@@ -45,6 +45,7 @@ const cases: [instruction: string, result: string][] = [
   ["fneg f32 0x7f800001", "f32 0xff800001"],
   ["fabs f64 -0", "f64 0"],
   ["sqrt f32 2", "f32 1.4142135"],
+  ["rsqrt f32 4", "f32 0.5"],
   ["floor f64 -0.5", "f64 -1"],
   ["ceil f64 -0.5", "f64 -0"],
   ["ftrunc f32 -1.9", "f32 -1"],

@@ -1,6 +1,8 @@
-/** Evaluates an OpenCL C expression for many arguments, on the interpreter or on the CPU device. */
+/** Evaluates an OpenCL C expression for many arguments, on the interpreter or on a device. */
+
+import { runnerUnderTest } from "../support/gpu.js";
 import { buildModule, interpret } from "../support/interpret.js";
-import { type NativeRunner, nativeRunner } from "../support/native.js";
+import type { NativeRunner } from "../support/native.js";
 
 export type FloatName = "float" | "double";
 export const floatNames: FloatName[] = ["float", "double"];
@@ -14,7 +16,7 @@ function interpreter(hasFma: boolean): NativeRunner {
 }
 
 export const interpreters = [interpreter(true), interpreter(false)];
-const device = nativeRunner();
+const device = runnerUnderTest();
 /** One fuses `mad` and one does not. */
 export const runners = [device, interpreter(!device.hasFma)];
 

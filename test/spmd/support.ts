@@ -9,7 +9,10 @@ const prelude = `
 `;
 
 export function buildCases(file: string) {
-  const text = readFileSync(new URL(`cases/${file}`, import.meta.url), "utf8");
+  return buildCasesFrom(readFileSync(new URL(`cases/${file}`, import.meta.url), "utf8"));
+}
+
+export function buildCasesFrom(text: string) {
   const module = buildModule(prelude + text);
   return { module, names: module.kernels.map(({ signature }) => signature.name) };
 }

@@ -1,10 +1,10 @@
+import { runnerUnderTest } from "./gpu.js";
 import { type Argument, buildModule, type Range } from "./interpret.js";
-import { nativeRunner } from "./native.js";
 
-const runner = nativeRunner();
+const runner = runnerUnderTest();
 
 /**
- * Runs the kernel called `test` in `source` on the CPU device. Buffers change in place. Gives what
+ * Runs the kernel called `test` in `source` on the device under test. Buffers change in place. Gives what
  * the kernel printed.
  */
 export async function runKernel(

@@ -105,6 +105,8 @@ const rules: Record<PureOp, Rule> = {
   fneg: (type, [a]) => intConst(type, a.bits ^ signBit(type)),
   fabs: (type, [a]) => intConst(type, a.bits & ~signBit(type)),
   sqrt: onFloat(Math.sqrt),
+  rsqrt: (type, [a]) =>
+    floatConst(type, 1 / floatValue(floatConst(type, Math.sqrt(floatValue(a))))),
   floor: onFloat(Math.floor),
   ceil: onFloat(Math.ceil),
   ftrunc: onFloat(Math.trunc),

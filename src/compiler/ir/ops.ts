@@ -37,9 +37,21 @@ export const intBinaryOps = [
 /** `clz` and `ctz` of 0 are the width. */
 export const intUnaryOps = ["clz", "ctz", "popcount"] as const;
 
-/** IEEE 754, rounding to nearest even. */
+/**
+ * IEEE 754, rounding to nearest even. `rsqrt` is `sqrt` and then `fdiv`, but a target that has an
+ * instruction within 2 ulp may use it for `f32`.
+ */
 export const floatBinaryOps = ["fadd", "fsub", "fmul", "fdiv"] as const;
-export const floatUnaryOps = ["fneg", "fabs", "sqrt", "floor", "ceil", "ftrunc", "rint"] as const;
+export const floatUnaryOps = [
+  "fneg",
+  "fabs",
+  "sqrt",
+  "rsqrt",
+  "floor",
+  "ceil",
+  "ftrunc",
+  "rint",
+] as const;
 
 /**
  * `a * b + c`. `fma` rounds once. `mad` becomes `fma` on a target that has the instruction, and

@@ -2,7 +2,8 @@
  * The IR's pure operations in PTX. Floating-point ones name their rounding, which also forbids the
  * assembler to contract them.
  */
-import type { PureInst } from "../ir/ir.js";
+import { fullRange, type Range } from "../analysis/ranges.js";
+import type { PureInst, Value } from "../ir/ir.js";
 import type { PureOp } from "../ir/ops.js";
 import { bitWidth } from "../ir/types.js";
 import { integerLowerings, type Lowering } from "./integers.js";
@@ -13,16 +14,24 @@ function flushSuffix(text: PtxText, { type, args }: PureInst): string {
   return text.flushSubnormals && (type === "f32" || args[0].type === "f32") ? ".ftz" : "";
 }
 
+/** `neg` and `abs` are free on an operand of arithmetic, where it is no matter what a NaN becomes. */
+function floatOperand(text: PtxText, value: Value): string {
+  if (value.op !== "fneg" && value.op !== "fabs") return text.operand(value);
+  const { op, type, args } = value;
+  return text.compute(type, `${op === "fneg" ? "neg" : "abs"}.${type}`, text.operand(args[0]));
+}
+
 function floating(name: string): Lowering {
   return (text, inst) => {
     const instruction = `${name}${flushSuffix(text, inst)}.${inst.args[0].type}`;
-    return text.compute(inst.type, instruction, ...inst.args.map((arg) => text.operand(arg)));
+    return text.compute(inst.type, instruction, ...inst.args.map((arg) => floatOperand(text, arg)));
   };
 }
 
-/** These keep a subnormal, even where arithmetic flushes it. */
-function changeSign(name: string): Lowering {
-  return (text, { type, args: [a] }) => text.compute(type, `${name}.${type}`, text.operand(a));
+/** Keeps the other bits, of a NaN too. */
+function changeSign(name: string, mask: keyof Range): Lowering {
+  return (text, { type, args: [a] }) =>
+    text.compute(type, `${name}.b${bitWidth(type)}`, text.register(a), fullRange(type)[mask]);
 }
 
 /** From floating point to floating point, or to an integer of the given sign. */
@@ -71,10 +80,11 @@ const lowerings: Record<PureOp, Lowering> = {
   fmul: floating("mul.rn"),
   fdiv: floating("div.rn"),
   sqrt: floating("sqrt.rn"),
+  rsqrt: floating("rsqrt.approx"),
   fma: floating("fma.rn"),
   mad: floating("fma.rn"),
-  fneg: changeSign("neg"),
-  fabs: changeSign("abs"),
+  fneg: changeSign("xor", "low"),
+  fabs: changeSign("and", "high"),
   floor: convertFloat(".rmi"),
   ceil: convertFloat(".rpi"),
   ftrunc: convertFloat(".rzi"),

@@ -1,13 +1,17 @@
 /** The whole path from a kernel's IR to PTX, for one variant. One text serves every NVIDIA GPU. */
 import type { NdRange } from "../cpu/launch.js";
 import { argumentLoads } from "../cpu/specialize.js";
-import type { Kernel, Module } from "../ir/ir.js";
+import type { Func, Kernel, Module } from "../ir/ir.js";
 import { kernelFacts } from "../kernel-facts.js";
 import { CompileLimitError } from "../limits.js";
-import { optimizeKernel } from "../optimize.js";
+import { type OptimizeSettings, optimizeKernel } from "../optimize.js";
+import { canonicalizeLoops, preheaderOf } from "../passes/canonicalize-loops.js";
+import { simplify } from "../passes/simplify.js";
 import { layoutProgramData } from "../program-data.js";
 import { launchLayout, MAX_LAUNCH_BLOCK_BYTES } from "./launch.js";
 import { generalVariant, type PtxVariant, planLaunch } from "./plan.js";
+import { stepPointers } from "./step-pointers.js";
+import { unrollCounted } from "./unroll-counted.js";
 import { lowerWorkItems } from "./work-items.js";
 import { writePtx } from "./writer.js";
 
@@ -15,6 +19,21 @@ export interface PtxCode {
   ptx: string;
   /** The size of the launch block. */
   parameterBytes: number;
+}
+
+/** Needs and leaves the form of `canonicalizeLoops`. */
+export function optimizeInnerLoops(fn: Func, settings: OptimizeSettings): void {
+  const { dominators, forest } = canonicalizeLoops(fn);
+  if (forest.loops.length === 0) return;
+  for (const loop of forest.loops.filter(({ children }) => children.length === 0)) {
+    const preheader = preheaderOf(loop, dominators);
+    // First, so that the copies share the pointers.
+    stepPointers(loop, preheader);
+    unrollCounted(fn, loop, preheader);
+  }
+  canonicalizeLoops(fn);
+  simplify(fn, settings);
+  canonicalizeLoops(fn);
 }
 
 /** Leaves the module unchanged. Throws `CompileLimitError` for a kernel past the limits. */
@@ -29,12 +48,15 @@ export function generatePtx(module: Module, kernel: Kernel, variant: PtxVariant)
         `the limit on a GPU is ${limit}`,
     );
   }
-  const fn = optimizeKernel(kernel, {
+  const settings: OptimizeSettings = {
     hasFma: true,
+    hasRsqrt: true,
     flushSubnormals,
     knownLoad: argumentLoads(variant),
     specialize: (inlined) => lowerWorkItems(inlined, variant),
-  });
+  };
+  const fn = optimizeKernel(kernel, settings);
+  optimizeInnerLoops(fn, settings);
   const programOffsets = layoutProgramData(module).offsets;
   const ptx = writePtx(fn, { signature, variant, parameterBytes, flushSubnormals, programOffsets });
   return { ptx, parameterBytes };

@@ -61,10 +61,24 @@ function countOf(text: PtxText, inst: PureInst): Operand {
   return text.compute("i32", "and.b32", low, bitWidth(inst.type) - 1);
 }
 
+/** An extended index times a constant, which the assembler joins with the addition of a base. */
+function wideProduct(text: PtxText, index: Value, factor: bigint): string | undefined {
+  if (index.op !== "sext" && index.op !== "zext") return undefined;
+  if (index.type !== "i64" || factor >= 2n ** 31n) return undefined;
+  const sign = index.op === "sext" ? "s" : "u";
+  return text.compute("i64", `mul.wide.${sign}32`, text.extended(index.args[0], sign), factor);
+}
+
+const multiply: Lowering = (text, inst) => {
+  const [a, b] = inst.args;
+  return (b.op === "const" && wideProduct(text, a, b.bits)) || wrapping("mul.lo")(text, inst);
+};
+
 const shiftLeft: Lowering = (text, inst) => {
   const { type, args } = inst;
   const count = countOf(text, inst);
-  return text.compute(type, `shl.b${registerBits(type)}`, text.operand(args[0]), count);
+  const product = typeof count === "bigint" && wideProduct(text, args[0], 1n << count);
+  return product || text.compute(type, `shl.b${registerBits(type)}`, text.operand(args[0]), count);
 };
 
 function shiftRight(sign: Sign): Lowering {
@@ -109,7 +123,7 @@ const trailingZeros: Lowering = (text, { type, args: [a] }) => {
 export const integerLowerings: Record<IntegerOp, Lowering> = {
   add: wrapping("add"),
   sub: wrapping("sub"),
-  mul: wrapping("mul.lo"),
+  mul: multiply,
   smulhi: multiplyHigh("s"),
   umulhi: multiplyHigh("u"),
   sdiv: divide("div", "s"),

@@ -1,6 +1,5 @@
 /**
- * Writes an optimized kernel as a PTX module. The assembler allocates registers, schedules, and
- * unrolls the loops that are left.
+ * Writes an optimized kernel as a PTX module. The assembler allocates registers and schedules.
  *
  * Needs: work-item queries lowered, and the form of `canonicalizeLoops`.
  */

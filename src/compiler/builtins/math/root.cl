@@ -4,7 +4,7 @@ F __sqrt__F(F x) { return __ir_sqrt(x); }
 
 // The divider works beside the multipliers. A guess from the bits and a polynomial made an n-body
 // loop 45% slower on AVX2.
-F __rsqrt__F(F x) { return 1 / __ir_sqrt(x); }
+F __rsqrt__F(F x) { return __ir_rsqrt(x); }
 
 // Scales by the larger side's power of two, so that the squares neither overflow nor vanish.
 F __hypot__F(F x, F y) {

@@ -1,0 +1,119 @@
+/** The form of the PTX, and the passes that only it uses. Neither needs a GPU. */
+import { describe, expect, test } from "vitest";
+import { verifyFunc } from "../../src/compiler/ir/verify.js";
+import { kernelFacts } from "../../src/compiler/kernel-facts.js";
+import { optimizeKernel } from "../../src/compiler/optimize.js";
+import { generatePtx, inspectPtx, optimizeInnerLoops } from "../../src/compiler/ptx/generate.js";
+import { gridsOf } from "../../src/compiler/ptx/launch.js";
+import { generalVariant, planLaunch } from "../../src/compiler/ptx/plan.js";
+import { buildModule, interpret, type Range, toNdRange } from "../support/interpret.js";
+import { caseFiles } from "./support.js";
+
+function moduleOf(body: string, options = "") {
+  const source = `kernel void k(global float *a, global float *b, int n) {
+    int i = get_global_id(0);
+    ${body}
+  }`;
+  return buildModule(source, { options });
+}
+
+function ptxOf(body: string, options = "") {
+  const module = moduleOf(body, options);
+  return inspectPtx(module, module.kernels[0], toNdRange({ global: [1024], local: [128] }));
+}
+
+function accesses(ptx: string) {
+  return ptx.match(/\b(ld|st)\.(?!param)\S+/g);
+}
+
+describe("accesses", () => {
+  test.each([
+    ["((global float4 *)a)[i] = ((global float4 *)b)[i];", "ld.global.nc.v4.b32 st.global.v4.b32"],
+    ["a[i] = b[2 * i] + b[2 * i + 1];", "ld.global.nc.v2.b32 st.global.b32"],
+    ["a[i] = b[i] + b[i + 1];", "ld.global.nc.b32 ld.global.nc.b32 st.global.b32"],
+    ["a[i] += b[i];", "ld.global.nc.b32 ld.global.b32 st.global.b32"],
+    ["(n ? a : b)[i] = b[n];", "ld.global.b32 st.global.b32"],
+    ["*(global float *)(long)n = b[i];", "ld.global.b32 st.global.b32"],
+    ["a[0] = 1; b[n] = 2; a[1] = 3;", "st.global.b32 st.global.b32 st.global.b32"],
+    ["a[i] = ((volatile global float *)b)[i];", "ld.volatile.global.b32 st.global.b32"],
+  ])("%s", (body, expected) => {
+    expect(accesses(ptxOf(body))?.sort()).toEqual(expected.split(" ").sort());
+  });
+
+  test("no load is read-only where buffers may overlap", () => {
+    const module = moduleOf("a[i] = b[i];");
+    const { ptx } = generatePtx(module, module.kernels[0], generalVariant);
+    expect(accesses(ptx)).toEqual(["ld.global.b32", "st.global.b32"]);
+  });
+
+  test("a constant offset is part of the address, and an index stays in 32 bits", () => {
+    const ptx = ptxOf("a[i + 5] = 0;");
+    expect(ptx).toMatch(/mul\.wide\.s32.*st\.global\.b32 \[%d\d+\+20\]/s);
+    expect(ptx).not.toContain("mul.lo.s64");
+  });
+
+  test("a counted loop has four loads in flight, unless the source forbids it", () => {
+    const loop = "for (int j = 0; j < n; j++) sum += b[i * n + j];";
+    expect(ptxOf(`float sum = 0; ${loop} a[i] = sum;`)).toMatch(/\+4\].*\+8\].*\+12\]/s);
+    expect(accesses(ptxOf(`float sum = 0;\n#pragma unroll 1\n${loop} a[i] = sum;`))).toHaveLength(
+      2,
+    );
+  });
+});
+
+test.each([
+  ["float p = a[i] * b[i]; a[i] = p + n;", "", /mul\.rn\.f32.*add\.rn\.f32/s],
+  ["a[i] = a[i] * b[i] + n;", "-cl-denorms-are-zero", /fma\.rn\.ftz\.f32/],
+  ["a[i] = 1 / sqrt(b[i]);", "", /sqrt\.rn\.f32.*div\.rn\.f32/s],
+  ["a[i] = rsqrt(b[i]);", "", /rsqrt\.approx\.f32/],
+  ["a[i] = rsqrt((double)b[i]);", "", /sqrt\.rn\.f64.*div\.rn\.f64/s],
+])("the rounding of %s %s", (body, options, expected) => {
+  expect(ptxOf(body, options)).toMatch(expected);
+});
+
+test("arguments past the limit are refused", () => {
+  const module = buildModule("typedef struct { char c[4000]; } S; kernel void k(S s) {}");
+  expect(() => inspectPtx(module, module.kernels[0])).toThrow(/4000 bytes; the limit .* 3968/);
+});
+
+describe("plans", () => {
+  const plan = (body: string, range: Range) =>
+    planLaunch(kernelFacts(moduleOf(body).kernels[0]), toNdRange(range), new Uint8Array(), true);
+
+  test("groups reach past the range only if the kernel cannot tell", () => {
+    expect(plan("a[i] = 0;", 1001).grouping.groupCount).toEqual([4, 1, 1]);
+    expect(plan("a[i] = 0;", 1001).variant.wholeGroups).toBe(false);
+    expect(plan("a[i] = get_local_id(0);", 1001).grouping.localSize).toEqual([143, 1, 1]);
+  });
+
+  test("a range beyond one grid is split", () => {
+    const { variant, grouping } = plan("a[get_group_id(1)] = 0;", {
+      global: [1, 70_000],
+      local: [1, 1],
+    });
+    expect(variant.smallRange).toBe(false);
+    expect([...gridsOf(grouping)]).toEqual([
+      { firstGroup: [0, 0, 0], size: [1, 65_535, 1] },
+      { firstGroup: [0, 65_535, 0], size: [1, 4465, 1] },
+    ]);
+  });
+});
+
+test.each(caseFiles)("the loop passes keep the meaning of $file", ({ module }) => {
+  const settings = { hasFma: true, flushSubnormals: false };
+  const input = Uint32Array.from({ length: 4096 }, (_, i) => Math.imul(i + 1, 0x9e3779b1) >>> 3);
+  for (const kernel of module.kernels) {
+    const entry = optimizeKernel(kernel, settings);
+    optimizeInnerLoops(entry, settings);
+    verifyFunc(entry);
+    const { name } = kernel.signature;
+    const [expected, actual] = [module, { ...module, kernels: [{ ...kernel, entry }] }].map(
+      (it) => {
+        const out = new Uint32Array(4096);
+        interpret(it, name, { global: [37], local: [37] }, [out, input, 77]);
+        return out.join();
+      },
+    );
+    expect(actual, name).toBe(expected);
+  }
+});
