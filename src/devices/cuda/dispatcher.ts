@@ -3,6 +3,7 @@
  *
  * Waking from a sleep takes longer than a short kernel does. So it spins for a moment after a
  * command is sent, and around the time when a kernel's last launch says that this one will end.
+ * Otherwise it sleeps: in naps that grow with the wait, and then until the doorbell rings.
  */
 import { clearTimeout, setImmediate, setTimeout } from "node:timers";
 import { once } from "../cpu/native.js";
@@ -12,6 +13,12 @@ import { Doorbell } from "./doorbell.js";
 import type { CudaStream } from "./stream.js";
 
 const SPIN_MILLISECONDS = 0.3;
+/** The doorbell wakes this thread about this late, so shorter naps do without it. */
+const DOORBELL_MILLISECONDS = 0.4;
+/** A nap lengthens a wait by at most this share. */
+const NAP_SHARE = 1 / 16;
+/** The event loop's timers are no finer. */
+const TIMER_MILLISECONDS = 1;
 /** A GPU that is lost rings no more, so no sleep is longer than this. */
 const LONGEST_SLEEP_MILLISECONDS = 20;
 /** The share of a large transfer that is done before the event loop gets a turn. */
@@ -25,6 +32,8 @@ export class Dispatcher {
   private readonly doorbell = once(() => new Doorbell());
   private reported = 0;
   private submitTime = 0;
+  /** When a stream last moved on, or was given a command. */
+  private activeTime = 0;
   private isTurnScheduled = false;
   /** Set while the event loop waits for the doorbell. */
   private timer: NodeJS.Timeout | undefined = undefined;
@@ -36,7 +45,7 @@ export class Dispatcher {
   submit(stream: CudaStream, command: Command, observer: (outcome: Outcome) => void): Submission {
     const submission = stream.submit(command, observer);
     this.busyStreams.add(stream);
-    this.submitTime = clock.now();
+    this.activeTime = this.submitTime = clock.now();
     this.scheduleTurn();
     return submission;
   }
@@ -46,6 +55,7 @@ export class Dispatcher {
       let end: number | undefined;
       while (stream.hasNews()) {
         const task = stream.advance();
+        this.activeTime = clock.now();
         if (task) {
           // An observer may submit, poll, wait or throw, so all is in order before it is called.
           if (stream.isIdle()) this.busyStreams.delete(stream);
@@ -53,8 +63,8 @@ export class Dispatcher {
           this.scheduleTurn();
           task.observer(task.outcome);
         } else {
-          end ??= clock.now() + TURN_MILLISECONDS;
-          if (clock.now() > end) break;
+          end ??= this.activeTime + TURN_MILLISECONDS;
+          if (this.activeTime > end) break;
         }
       }
     }
@@ -63,8 +73,7 @@ export class Dispatcher {
   wait(): void {
     const before = this.reported;
     for (this.poll(); this.reported === before && this.busyStreams.size > 0; this.poll()) {
-      const rest = this.restMilliseconds();
-      if (rest > 0 && this.setDoorbell()) this.doorbell().nap(-1, rest);
+      this.nap(-1, Infinity);
     }
   }
 
@@ -77,8 +86,17 @@ export class Dispatcher {
     while (!this.hasNews() && !awaitReadable(descriptor, -1, 0)) {
       const left = end - clock.now();
       if (left <= 0) return;
-      const rest = Math.min(this.restMilliseconds(), left);
-      if (rest > 0 && this.setDoorbell()) this.doorbell().nap(descriptor, rest);
+      this.nap(descriptor, left);
+    }
+  }
+
+  /** Returns at once while it is time to spin. */
+  private nap(descriptor: number, limit: number): void {
+    const rest = this.restMilliseconds(0);
+    if (rest === 0) return;
+    const length = Math.min(rest, limit, NAP_SHARE * (clock.now() - this.activeTime));
+    if (length < DOORBELL_MILLISECONDS || this.setDoorbell()) {
+      this.doorbell().nap(descriptor, length);
     }
   }
 
@@ -87,15 +105,15 @@ export class Dispatcher {
     return false;
   }
 
-  /** How long this thread may sleep. Zero tells it to spin. */
-  private restMilliseconds(): number {
+  /** How long this thread may sleep, if it can wake `lateness` after that. Zero tells it to spin. */
+  private restMilliseconds(lateness: number): number {
     const now = clock.now();
     if (now < this.submitTime + SPIN_MILLISECONDS) return 0;
     let rest = LONGEST_SLEEP_MILLISECONDS;
     for (const stream of this.busyStreams) {
       const time = stream.urgentTime();
       if (time === undefined || now > time + SPIN_MILLISECONDS) continue;
-      rest = Math.min(rest, time - SPIN_MILLISECONDS - now);
+      rest = Math.min(rest, time - SPIN_MILLISECONDS - lateness - now);
     }
     return Math.max(rest, 0);
   }
@@ -123,7 +141,7 @@ export class Dispatcher {
     }
     this.poll();
     if (this.busyStreams.size === 0) return;
-    const rest = this.restMilliseconds();
+    const rest = this.restMilliseconds(TIMER_MILLISECONDS);
     if (rest > 0 && this.setDoorbell()) {
       this.doorbell().watch(this.scheduleTurn);
       this.timer = setTimeout(this.scheduleTurn, rest);

@@ -17,7 +17,8 @@ import { copyJob, fillJob } from "./transfer.js";
 
 /** With about a thousand entries in its queue, the driver blocks the caller. */
 const MAX_STEPS_IN_FLIGHT = 256;
-const MAX_BLOCK_BYTES_IN_FLIGHT = 32 * 2 ** 20;
+/** Blocks that stay in the host's cache are copied a quarter faster than those of a larger ring. */
+const MAX_BLOCK_BYTES_IN_FLIGHT = 4 * 2 ** 20;
 /** With more steps queued the GPU stays busy, however late the host hears of the first. */
 const MAX_URGENT_STEPS = 2;
 
