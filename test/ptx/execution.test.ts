@@ -77,10 +77,26 @@ test.each([
   }
 });
 
+test.each([2 ** 22, 2 ** 22 + 1025])(
+  "threads that take turns run each of %i work-items",
+  (size) => {
+    const module = buildModule(`kernel void k(global uint *out, global const uint *in) {
+    int id = get_global_id(0);
+    if (id % 5 != 0) out[id] += in[id % 4096] + id;
+  }`);
+    for (const kind of kinds) {
+      const out = new Uint32Array(size + 2048);
+      gpu.run(module, "k", size, [out, input], kind);
+      const expected = (id: number) => (id < size && id % 5 !== 0 ? input[id % 4096] + id : 0);
+      expect(out.findIndex((value, id) => value !== expected(id))).toBe(-1);
+    }
+  },
+);
+
 test("a large struct, program data and printf", () => {
-  const table = Int32Array.from({ length: 200 }, (_, i) => i + 10);
-  const out = new Int32Array(200);
-  expect(gpu.run(buildModule(escapingArguments), "k", 200, [out, table])).toBe("91 seen\n");
+  const table = Int32Array.from({ length: 2000 }, (_, i) => i + 10);
+  const out = new Int32Array(2000);
+  expect(gpu.run(buildModule(escapingArguments), "k", 2000, [out, table])).toBe("91 seen\n");
   expect(out).toEqual(table.map((value, i) => value * [2, 3, 5, 7][i % 4]));
 });
 

@@ -72,8 +72,8 @@ test.each([
 });
 
 test("arguments past the limit are refused", () => {
-  const module = buildModule("typedef struct { char c[4000]; } S; kernel void k(S s) {}");
-  expect(() => inspectPtx(module, module.kernels[0])).toThrow(/4000 bytes; the limit .* 3968/);
+  const module = buildModule("typedef struct { char c[40000]; } S; kernel void k(S s) {}");
+  expect(() => inspectPtx(module, module.kernels[0])).toThrow(/40000 bytes; the limit .* 32624/);
 });
 
 describe("plans", () => {
@@ -92,7 +92,7 @@ describe("plans", () => {
       local: [1, 1],
     });
     expect(variant.smallRange).toBe(false);
-    expect([...gridsOf(grouping)]).toEqual([
+    expect([...gridsOf(grouping, variant.turns)]).toEqual([
       { firstGroup: [0, 0, 0], size: [1, 65_535, 1] },
       { firstGroup: [0, 65_535, 0], size: [1, 4465, 1] },
     ]);

@@ -16,7 +16,7 @@ export function seeds(numRuns: number) {
 
 /** Copying a large struct needs the arguments' address. */
 export const escapingArguments = `
-  typedef struct { int table[200]; } Big;
+  typedef struct { int table[2000]; } Big;
   constant int primes[] = {2, 3, 5, 7};
   kernel void k(global int *out, Big big) {
     size_t id = get_global_id(0);

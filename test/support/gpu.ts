@@ -18,9 +18,9 @@ export function gpuRunner(): NativeRunner | undefined {
   if (!listing) return undefined;
   let isGeneral = false;
   const device = new CudaDevice(listing, new Dispatcher(), (module, kernel, variant) => {
-    const { localSize = [] } = variant;
-    const isFlat = hasFlatBlocks(variant) || (localSize[1] === 1 && localSize[2] === 1);
-    const general = isFlat ? generalVariant : { ...generalVariant, localSize: variant.localSize };
+    const { localSize, turns } = variant;
+    const isFlat = hasFlatBlocks(variant) || (localSize?.[1] === 1 && localSize[2] === 1);
+    const general = { ...generalVariant, turns, localSize: isFlat ? undefined : localSize };
     return generatePtx(module, kernel, isGeneral ? general : variant);
   });
   const stream = device.createStream();

@@ -9,14 +9,13 @@ import type { NdRange, Triple } from "../cpu/launch.js";
 
 export const PTX_ENTRY = "weft_kernel";
 
-/** The PTX version, which drivers for CUDA 11.7 and later read, and the oldest architecture. */
-export const PTX_VERSION = "7.7";
+/** The oldest driver and architecture that take the code. */
 export const MIN_CUDA_VERSION = 11_070;
 export const MIN_COMPUTE_CAPABILITY = 70;
 
 /** Code is made to fit its local size, so no kernel has a lower limit. */
 export const MAX_GROUP_ITEMS = 1024;
-export const MAX_LAUNCH_BLOCK_BYTES = 4096;
+export const MAX_LAUNCH_BLOCK_BYTES = 32_752;
 /** The widest access. The address of every buffer argument must be a multiple of it. */
 export const VECTOR_BYTES = 16;
 export const MAX_GRID: Triple = [2 ** 31 - 1, 65_535, 65_535];
@@ -26,7 +25,7 @@ export const launchLayout = {
   globalSize: 0,
   globalOffset: 24,
   groupCount: 48,
-  /** The id of the grid's first group, since a large range takes several grids. */
+  /** The index of the grid's first block, since a large range takes several grids. */
   firstGroup: 72,
   localSize: 96,
   workDim: 108,
@@ -55,13 +54,14 @@ export interface LaunchInputs {
   printfBuffer: bigint;
 }
 
-/** The grids that cover a range: nearly always one. */
-export function* gridsOf({ groupCount }: Grouping): Generator<Grid> {
-  for (let z = 0; z < groupCount[2]; z += MAX_GRID[2]) {
-    for (let y = 0; y < groupCount[1]; y += MAX_GRID[1]) {
-      for (let x = 0; x < groupCount[0]; x += MAX_GRID[0]) {
+/** The grids that cover a range, nearly always one, for code whose blocks take so many turns. */
+export function* gridsOf({ groupCount }: Grouping, turns: number): Generator<Grid> {
+  const blocks = [Math.ceil(groupCount[0] / turns), groupCount[1], groupCount[2]];
+  for (let z = 0; z < blocks[2]; z += MAX_GRID[2]) {
+    for (let y = 0; y < blocks[1]; y += MAX_GRID[1]) {
+      for (let x = 0; x < blocks[0]; x += MAX_GRID[0]) {
         const firstGroup: Triple = [x, y, z];
-        const size = firstGroup.map((first, d) => Math.min(groupCount[d] - first, MAX_GRID[d]));
+        const size = firstGroup.map((first, d) => Math.min(blocks[d] - first, MAX_GRID[d]));
         yield { firstGroup, size: size as Triple };
       }
     }

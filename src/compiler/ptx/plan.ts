@@ -6,6 +6,8 @@ import { type Grouping, MAX_GRID } from "./launch.js";
 /** What one version of a kernel's code assumes of its launches. Plain JSON. */
 export interface PtxVariant {
   localSize?: Triple;
+  /** A block runs this many neighbouring groups in turn, of a kernel that cannot tell. */
+  turns: number;
   /** No group reaches past the range. */
   wholeGroups: boolean;
   zeroOffset: boolean;
@@ -19,6 +21,7 @@ export interface PtxVariant {
 
 /** Runs any launch, with the grouping that `planLaunch` gives. */
 export const generalVariant: PtxVariant = {
+  turns: 1,
   wholeGroups: false,
   zeroOffset: false,
   smallRange: false,
@@ -31,6 +34,13 @@ const CHOSEN_GROUP_ITEMS = 256;
 /** A multiprocessor holds too few groups to be filled by smaller ones. */
 const MIN_FULL_GROUP_ITEMS = 64;
 const MAX_BLOCK_DEPTH = 64;
+
+/** A thread with one short work-item keeps too few loads in flight to fill the memory bus. */
+const TURNS = 4;
+/** Enough that the fewer blocks still fill the largest GPU several times over. */
+const MIN_ITEMS_FOR_TURNS = 2 ** 22;
+/** So that a row's last block, which may be nearly empty, is a small share. */
+const MIN_ROW_BLOCKS = 8;
 
 function itemsOf(size: Triple): number {
   return size[0] * size[1] * size[2];
@@ -68,6 +78,11 @@ function freeLocalSize({ globalSize, localSize }: NdRange): Triple {
   return [width, height, rows / height];
 }
 
+function chooseTurns(globalSize: Triple, localSize: Triple): number {
+  const isLarge = itemsOf(globalSize) >= MIN_ITEMS_FOR_TURNS;
+  return isLarge && globalSize[0] >= MIN_ROW_BLOCKS * TURNS * localSize[0] ? TURNS : 1;
+}
+
 /** `distinctBuffers` is the device's to find out, since it knows where its allocations lie. */
 export function planLaunch(
   facts: KernelFacts,
@@ -79,13 +94,17 @@ export function planLaunch(
   const localSize = facts.observesGroups
     ? (range.localSize ?? dividingLocalSize(globalSize))
     : freeLocalSize(range);
+  const turns = facts.observesGroups ? 1 : chooseTurns(globalSize, localSize);
+  const covered = [turns * localSize[0], localSize[1], localSize[2]];
   const groupCount = globalSize.map((extent, d) => Math.ceil(extent / localSize[d])) as Triple;
   const variant: PtxVariant = {
     localSize,
-    wholeGroups: globalSize.every((extent, d) => extent % localSize[d] === 0),
+    turns,
+    wholeGroups: globalSize.every((extent, d) => extent % covered[d] === 0),
     zeroOffset: globalOffset.every((offset) => offset === 0),
     smallRange: groupCount.every(
-      (count, d) => count <= MAX_GRID[d] && globalOffset[d] + count * localSize[d] < 2 ** 31,
+      (count, d) =>
+        count <= MAX_GRID[d] && globalOffset[d] + count * localSize[d] + covered[d] < 2 ** 31,
     ),
     distinctBuffers,
     argumentWords: facts.formatWords.map((offset) => [

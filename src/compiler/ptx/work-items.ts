@@ -1,6 +1,6 @@
 /**
  * Answers work-item queries from the hardware's ids and the launch header, in 32 bits where the
- * variant allows, and ends the threads that lie past the range.
+ * variant allows. Gives each thread its turns, and skips the work-items that lie past the range.
  *
  * Needs:  calls inlined.
  * Leaves: two queries only, with new meanings: `local_id` is the thread's index in its block, and
@@ -9,19 +9,28 @@
 import { specialize } from "../cpu/specialize.js";
 import { Builder } from "../ir/builder.js";
 import { intConst } from "../ir/constants.js";
-import { type Const, type Func, replaceValues, successors, type Value } from "../ir/ir.js";
+import {
+  type Block,
+  type Const,
+  type Func,
+  replaceValues,
+  successors,
+  terminator,
+  type Value,
+} from "../ir/ir.js";
 import type { WorkItemQuery } from "../ir/ops.js";
 import { byteSize, type Type } from "../ir/types.js";
-import { renameSource } from "../passes/edit.js";
+import { addInput, renameSource, turnIntoJump } from "../passes/edit.js";
 import { launchLayout } from "./launch.js";
 import { hasFlatBlocks, type PtxVariant } from "./plan.js";
 
 export function lowerWorkItems(fn: Func, variant: PtxVariant): void {
   if (!variant.wholeGroups) guardRange(fn);
+  const turn = variant.turns > 1 ? takeTurns(fn, variant.turns) : intConst("i32", 0);
   specialize(fn, variant);
   const replacements = new Map<Value, Value>();
   for (const block of fn.blocks) {
-    const queries = new Queries(new Builder(fn, block), variant);
+    const queries = new Queries(new Builder(fn, block), variant, turn);
     for (const inst of block.insts.splice(0)) {
       if (inst.op !== "workitem") block.insts.push(inst);
       else replacements.set(inst, queries.answer(inst.query, Number((inst.args[0] as Const).bits)));
@@ -30,15 +39,40 @@ export function lowerWorkItems(fn: Func, variant: PtxVariant): void {
   replaceValues(fn, replacements);
 }
 
-function guardRange(fn: Func): void {
+/** Moves all but the allocas from the entry to a new block, and leaves the builder in the entry. */
+function openEntry(fn: Func): { builder: Builder; body: Block } {
   const [entry] = fn.blocks;
   const builder = new Builder(fn, entry);
-  const [body, exit] = [builder.newBlock(), builder.newBlock()];
+  const body = builder.newBlock();
   for (const inst of entry.insts.splice(0)) {
     inst.block = inst.op === "alloca" ? entry : body;
     inst.block.insts.push(inst);
   }
   for (const target of successors(body)) renameSource(target, entry, body);
+  return { builder, body };
+}
+
+/** Wraps the kernel in a loop, and gives its counter. */
+function takeTurns(fn: Func, turns: number): Value {
+  const returns = fn.blocks.map(terminator).filter(({ op }) => op === "return");
+  const { builder, body } = openEntry(fn);
+  const [header, latch, exit] = [builder.newBlock(), builder.newBlock(), builder.newBlock()];
+  builder.jump(header);
+  builder.block = header;
+  const turn = builder.phi("i32", [intConst("i32", 0)], [fn.blocks[0]]);
+  builder.branch(builder.compare("slt", turn, intConst("i32", turns)), body, exit);
+  for (const end of returns) turnIntoJump(end, latch);
+  builder.block = latch;
+  addInput(turn, builder.binary("add", turn, intConst("i32", 1), true), latch);
+  builder.jump(header);
+  builder.block = exit;
+  builder.return();
+  return turn;
+}
+
+function guardRange(fn: Func): void {
+  const { builder, body } = openEntry(fn);
+  const exit = builder.newBlock();
   const tests = [0, 1, 2].map((dimension): Value => {
     const ask = (query: WorkItemQuery): Value =>
       builder.workItem(query, intConst("i32", dimension));
@@ -58,6 +92,7 @@ class Queries {
   constructor(
     private readonly builder: Builder,
     private readonly variant: PtxVariant,
+    private readonly turn: Value,
   ) {
     this.type = variant.smallRange ? "i32" : "i64";
   }
@@ -89,10 +124,15 @@ class Queries {
   private globalId(dimension: number): Value {
     const { builder, type } = this;
     const size = this.widen(this.localSize(dimension), type);
-    const start = builder.binary("mul", this.groupId(dimension), size);
-    const id = builder.binary("add", start, this.widen(this.localId(dimension), type));
-    if (this.variant.zeroOffset) return id;
-    return builder.binary("add", id, this.narrowAnswer("global_offset", dimension));
+    const turns = dimension === 0 ? this.variant.turns : 1;
+    const covered = builder.binary("mul", size, intConst(type, turns));
+    const terms = [
+      builder.binary("mul", this.groupId(dimension), covered),
+      this.widen(this.localId(dimension), type),
+    ];
+    if (!this.variant.zeroOffset) terms.push(this.narrowAnswer("global_offset", dimension));
+    if (turns > 1) terms.push(builder.binary("mul", this.widen(this.turn, type), size));
+    return terms.reduce((sum, term) => builder.binary("add", sum, term, type === "i32"));
   }
 
   private localId(dimension: number): Value {

@@ -31,7 +31,6 @@ import {
   MAX_GROUP_ITEMS,
   MIN_COMPUTE_CAPABILITY,
   PTX_ENTRY,
-  PTX_VERSION,
   VECTOR_BYTES,
 } from "./launch.js";
 import {
@@ -74,6 +73,11 @@ function neededValues(fn: Func): Set<Value> {
   return needed;
 }
 
+/** A parameter of more than 4 KiB needs the driver of CUDA 12.1. */
+function ptxVersion(parameterBytes: number): string {
+  return parameterBytes > 4096 ? "8.1" : "7.7";
+}
+
 function threadsDirective(variant: PtxVariant): string {
   const { localSize } = variant;
   if (!localSize) return `.maxntid ${MAX_GROUP_ITEMS}, 1, 1`;
@@ -113,7 +117,7 @@ class Writer {
     const dynamic = `.extern .shared .align ${LOCAL_ARGUMENT_ALIGNMENT} .b8 ${LOCAL_ARGUMENTS}[];`;
     const parameter = `.param .align ${VECTOR_BYTES} .b8 ${LAUNCH_BLOCK}[${settings.parameterBytes}]`;
     return [
-      `.version ${PTX_VERSION}`,
+      `.version ${ptxVersion(settings.parameterBytes)}`,
       `.target sm_${MIN_COMPUTE_CAPABILITY}`,
       ".address_size 64",
       ...(takesLocalMemory ? [dynamic] : []),

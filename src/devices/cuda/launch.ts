@@ -55,7 +55,7 @@ class LaunchStep implements Step {
     if (this.blockBytes > 0) resetPrintfBuffer(bytesOf(printfBuffer));
     block.bytes.set(command.arguments, launchLayout.arguments);
     const threads = blockSize(code.variant, grouping);
-    for (const grid of gridsOf(grouping)) {
+    for (const grid of gridsOf(grouping, code.variant.turns)) {
       writeLaunchHeader(block.view, 0, {
         range: command.range,
         grouping,
