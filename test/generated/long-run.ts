@@ -7,6 +7,7 @@
 import { Command, Option } from "commander";
 import { isCpuLevel } from "../../src/devices/cpu/targets.js";
 import { createContext } from "../../src/index.js";
+import { gpuRunner } from "../support/gpu.js";
 import { nativeRunner, type VariantKind, variantKinds } from "../support/native.js";
 import {
   findDifference,
@@ -25,7 +26,7 @@ const command = new Command()
   .argument("[last]", "the last seed; by default the first", Number)
   .option(
     "--on <targets...>",
-    "'optimized' for the interpreter, CPU levels, or names of platforms",
+    "'optimized' for the interpreter, CPU levels, 'gpu', or names of platforms",
     ["optimized", "weftcl"],
   )
   .addOption(
@@ -79,6 +80,9 @@ async function shrinkFailure(kernel: GeneratedKernel, runner: Runner, failure: s
 async function runnerFor(target: string) {
   if (target === "optimized") return optimized;
   if (isCpuLevel(target)) return onLevel(nativeRunner(target), options.variant);
+  if (target === "gpu") {
+    return onLevel(gpuRunner() ?? command.error("there is no NVIDIA GPU"), options.variant);
+  }
   return onDevice(await createContext({ platform: target }));
 }
 

@@ -137,7 +137,8 @@ describe.each(floatNames)("%s", (type) => {
       expect(run("erf(x)", least) / least).toBeCloseTo(2 / Math.sqrt(Math.PI), 5);
       expect(run("hypot(x, y)", 3 * least, 4 * least)).toBe(5 * least);
       expect(run("remquo(x, y, &count), count", 1.75 * least, least)).toBe(2);
-      expect(run("cbrt(x)", least / 8)).toBe(0);
+      const isKept = type === "double" && runner.flushesOnlyFloats;
+      expect(run("cbrt(x)", least / 8) / Math.cbrt(least)).toBeCloseTo(isKept ? 0.5 : 0, 14);
     }
   });
 });

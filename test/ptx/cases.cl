@@ -53,6 +53,12 @@ CASE(narrow_vectors) {
   ((global short2 *)out)[id + 256] = mul_hi(halves, halves.yx) % (halves >> 9) + popcount(halves);
 }
 
+CASE(narrow_integers_to_float) {
+  uint bits = in[id] * 9;
+  float4 values = (float4)((char)bits, (uchar)bits, (short)bits, (ushort)bits);
+  ((global float4 *)out)[id] = values;
+}
+
 typedef struct __attribute__((packed)) { char tag; long wide; float real; short little; } Packed;
 
 CASE(unaligned_fields) {

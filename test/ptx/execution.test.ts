@@ -1,4 +1,4 @@
-/** PTX on a real GPU, against the interpreter. `WEFTCL_TEST_SEEDS` asks for more generated kernels. */
+/** PTX on a real GPU, against the interpreter. `long-run.ts --on gpu` runs more seeds. */
 import { beforeEach, describe, expect, test } from "vitest";
 import { findDifference, onLevel, runReference } from "../generated/compare.js";
 import { generateKernel } from "../generated/kernel.js";
@@ -44,7 +44,7 @@ describe.each(languagePrograms())("the language program $name", ({ source, kerne
   });
 });
 
-test.each(seeds(Number(process.env.WEFTCL_TEST_SEEDS ?? 30)))("seed %i", async (seed) => {
+test.each(seeds(20))("seed %i", async (seed) => {
   const kernel = generateKernel(seed);
   const reference = runReference(kernel);
   for (const kind of kinds) {
@@ -77,7 +77,7 @@ test.each([
   }
 });
 
-test.each([2 ** 22, 2 ** 22 + 1025])(
+test.each([2 ** 22, 2 ** 24 + 1025])(
   "threads that take turns run each of %i work-items",
   (size) => {
     const module = buildModule(`kernel void k(global uint *out, global const uint *in) {
@@ -92,6 +92,20 @@ test.each([2 ** 22, 2 ** 22 + 1025])(
     }
   },
 );
+
+test("rsqrt is within 2 ulp for every significand", () => {
+  const module = buildModule(`kernel void k(global int *worst, uint first) {
+    float x = as_float(first + (uint)get_global_id(0));
+    double exact = 1 / sqrt((double)x);
+    atomic_max(worst, (int)ceil(1000 * ldexp(fabs(rsqrt(x) - exact), 23 - ilogb(exact))));
+  }`);
+  for (const first of [1, 0x3f800000, 0x7e800000]) {
+    const worst = new Int32Array(1);
+    gpu.run(module, "k", 2 ** 24, [worst, first]);
+    expect(worst[0]).toBeGreaterThan(400);
+    expect(worst[0]).toBeLessThanOrEqual(2000);
+  }
+});
 
 test("a large struct, program data and printf", () => {
   const table = Int32Array.from({ length: 2000 }, (_, i) => i + 10);

@@ -1,8 +1,10 @@
 /** The form of the PTX, and the passes that only it uses. Neither needs a GPU. */
 import { describe, expect, test } from "vitest";
+import { printFunc } from "../../src/compiler/ir/print.js";
 import { verifyFunc } from "../../src/compiler/ir/verify.js";
 import { kernelFacts } from "../../src/compiler/kernel-facts.js";
 import { optimizeKernel } from "../../src/compiler/optimize.js";
+import { divideByConstants } from "../../src/compiler/ptx/divide-by-constants.js";
 import { generatePtx, inspectPtx, optimizeInnerLoops } from "../../src/compiler/ptx/generate.js";
 import { gridsOf } from "../../src/compiler/ptx/launch.js";
 import { generalVariant, planLaunch } from "../../src/compiler/ptx/plan.js";
@@ -97,6 +99,36 @@ describe("plans", () => {
       { firstGroup: [0, 65_535, 0], size: [1, 4465, 1] },
     ]);
   });
+});
+
+test.each([
+  ["int", 32, BigInt.asIntN],
+  ["uint", 32, BigInt.asUintN],
+  ["long", 64, BigInt.asIntN],
+  ["ulong", 64, BigInt.asUintN],
+])("%s is divided by constants without a division", (type, width, wrap) => {
+  const top = 1n << BigInt(width - 1);
+  const edges = [2n, 3n, 7n, 624n, 641n, 4096n, top - 1n, top, top + 1n, -2n, -7n, -624n];
+  const divisors = edges.map((value) => wrap(width, value));
+  const dividends = divisors.flatMap((d) => [d - 1n, d, d + 1n, (top / d) * d - 1n, 0n, -1n]);
+  const results = divisors.flatMap((d) =>
+    ["/", "%"].map((op) => `*out++ = x ${op} (${type})${BigInt.asUintN(64, d)}UL;`),
+  );
+  const module = buildModule(`kernel void k(global long *out, global long *in) {
+    ${type} x = in[get_global_id(0)];
+    out += ${results.length} * get_global_id(0);
+    ${results.join("\n")}
+  }`);
+  const [kernel] = module.kernels;
+  kernel.entry = optimizeKernel(kernel, { hasFma: true, flushSubnormals: false });
+  divideByConstants(kernel.entry);
+  expect(printFunc(kernel.entry)).not.toMatch(/[su](div|rem)/);
+  const out = new BigInt64Array(dividends.length * results.length);
+  interpret(module, "k", dividends.length, [out, BigInt64Array.from(dividends)]);
+  const expected = dividends
+    .map((x) => wrap(width, x))
+    .flatMap((x) => divisors.flatMap((d) => [x / d, x % d]));
+  expect(out).toEqual(BigInt64Array.from(expected));
 });
 
 test.each(caseFiles)("the loop passes keep the meaning of $file", ({ module }) => {

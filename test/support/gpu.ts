@@ -59,7 +59,7 @@ export function gpuRunner(): NativeRunner | undefined {
     program.release();
     return new TextDecoder().decode(printed);
   };
-  return { name: device.description.name, hasFma: true, run };
+  return { name: device.description.name, hasFma: true, flushesOnlyFloats: true, run };
 }
 
 /** The CPU device, or the GPU with `WEFTCL_TEST_DEVICE=gpu`. */

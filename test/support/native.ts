@@ -16,6 +16,8 @@ export const variantKinds: VariantKind[] = ["draft", "quick", "full", "general"]
 export interface NativeRunner {
   name: string;
   hasFma: boolean;
+  /** `-cl-denorms-are-zero` leaves doubles alone, as the specification allows. */
+  flushesOnlyFloats?: boolean;
   /** Changes the buffers in place, and gives what the kernel printed. */
   run(module: Module, kernel: string, range: Range, args: Argument[], kind?: VariantKind): string;
 }

@@ -2,7 +2,8 @@
  * The IR's pure operations in PTX. Floating-point ones name their rounding, which also forbids the
  * assembler to contract them.
  */
-import { fullRange, type Range } from "../analysis/ranges.js";
+import { fullRange, possibleBits, type Range } from "../analysis/ranges.js";
+import { floatConst } from "../ir/constants.js";
 import type { PureInst, Value } from "../ir/ir.js";
 import type { PureOp } from "../ir/ops.js";
 import { bitWidth } from "../ir/types.js";
@@ -44,9 +45,19 @@ function convertFloat(rounding: string, sign?: Sign): Lowering {
   };
 }
 
+/** The last place of this number is 1, so a small integer can be added to its bits. */
+const INTEGER_CARRIER = floatConst("f32", 1.5 * 2 ** 23);
+
+/** Converting 8 or 16 bits runs at an eighth of an addition's rate, and held up `convolve`. */
 function integerToFloat(sign: Sign): Lowering {
-  return (text, { type, args: [a] }) =>
-    text.compute(type, `cvt.rn.${type}.${sign}${registerBits(a.type)}`, text.extended(a, sign));
+  return (text, { type, args: [a] }) => {
+    const source = text.extended(a, sign);
+    if (type === "f64" || a.type === "i64" || possibleBits(a) > 0xffffn) {
+      return text.compute(type, `cvt.rn.${type}.${sign}${registerBits(a.type)}`, source);
+    }
+    const carried = text.compute(type, "add.s32", source, INTEGER_CARRIER.bits);
+    return text.compute(type, "sub.rn.f32", carried, text.operand(INTEGER_CARRIER));
+  };
 }
 
 function extend(sign: Sign): Lowering {

@@ -8,6 +8,7 @@ import { type OptimizeSettings, optimizeKernel } from "../optimize.js";
 import { canonicalizeLoops, preheaderOf } from "../passes/canonicalize-loops.js";
 import { simplify } from "../passes/simplify.js";
 import { layoutProgramData } from "../program-data.js";
+import { divideByConstants } from "./divide-by-constants.js";
 import { launchLayout, MAX_LAUNCH_BLOCK_BYTES } from "./launch.js";
 import { generalVariant, type PtxVariant, planLaunch } from "./plan.js";
 import { stepPointers } from "./step-pointers.js";
@@ -57,6 +58,7 @@ export function generatePtx(module: Module, kernel: Kernel, variant: PtxVariant)
   };
   const fn = optimizeKernel(kernel, settings);
   optimizeInnerLoops(fn, settings);
+  divideByConstants(fn);
   const programOffsets = layoutProgramData(module).offsets;
   const ptx = writePtx(fn, { signature, variant, parameterBytes, flushSubnormals, programOffsets });
   return { ptx, parameterBytes };

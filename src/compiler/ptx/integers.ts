@@ -1,6 +1,5 @@
 /** Integer operations in PTX, with the meanings that `ir/ops.ts` gives them. */
 import { fullRange, shiftCount } from "../analysis/ranges.js";
-import { signedValue } from "../ir/constants.js";
 import type { PureInst, Value } from "../ir/ir.js";
 import type { intBinaryOps, intCompareOps, intUnaryOps } from "../ir/ops.js";
 import { bitWidth } from "../ir/types.js";
@@ -39,16 +38,14 @@ function divide(name: string, sign: Sign): Lowering {
   return (text, { type, args }) => {
     const bits = registerBits(type);
     const [a, b] = args.map((arg) => text.extended(arg, sign));
-    const instruction = `${name}.${sign}${bits}`;
-    const known = args[1].op === "const" ? signedValue(args[1]) : 0n;
-    if (known !== 0n && known !== -1n) return text.compute(type, instruction, a, b);
     let isUnsafe = text.compute("i1", `setp.eq.s${bits}`, b, 0);
     if (sign === "s") {
       const isLeast = text.compute("i1", `setp.eq.s${bits}`, a, fullRange(type).low);
       const overflows = text.compute("i1", `setp.eq.and.s${bits}`, b, -1, isLeast);
       isUnsafe = text.compute("i1", "or.pred", isUnsafe, overflows);
     }
-    return text.compute(type, instruction, a, text.compute(type, `selp.b${bits}`, 1, b, isUnsafe));
+    const divisor = text.compute(type, `selp.b${bits}`, 1, b, isUnsafe);
+    return text.compute(type, `${name}.${sign}${bits}`, a, divisor);
   };
 }
 

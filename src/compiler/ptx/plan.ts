@@ -36,9 +36,9 @@ const MIN_FULL_GROUP_ITEMS = 64;
 const MAX_BLOCK_DEPTH = 64;
 
 /** A thread with one short work-item keeps too few loads in flight to fill the memory bus. */
-const TURNS = 4;
-/** Enough that the fewer blocks still fill the largest GPU several times over. */
-const MIN_ITEMS_FOR_TURNS = 2 ** 22;
+const MAX_TURNS = 8;
+/** Turns leave enough threads to fill the largest GPU several times over. */
+const MIN_THREADS = 2 ** 21;
 /** So that a row's last block, which may be nearly empty, is a small share. */
 const MIN_ROW_BLOCKS = 8;
 
@@ -79,8 +79,9 @@ function freeLocalSize({ globalSize, localSize }: NdRange): Triple {
 }
 
 function chooseTurns(globalSize: Triple, localSize: Triple): number {
-  const isLarge = itemsOf(globalSize) >= MIN_ITEMS_FOR_TURNS;
-  return isLarge && globalSize[0] >= MIN_ROW_BLOCKS * TURNS * localSize[0] ? TURNS : 1;
+  const rowBlocks = globalSize[0] / localSize[0];
+  const most = Math.min(itemsOf(globalSize) / MIN_THREADS, rowBlocks / MIN_ROW_BLOCKS, MAX_TURNS);
+  return most < 2 ? 1 : 2 ** Math.floor(Math.log2(most));
 }
 
 /** `distinctBuffers` is the device's to find out, since it knows where its allocations lie. */
