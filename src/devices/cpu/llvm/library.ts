@@ -64,6 +64,7 @@ export type LlvmApi = Record<keyof typeof prototypes, NativeFunction>;
 
 const RTLD_LAZY = 1;
 const RTLD_LOCAL = process.platform === "darwin" ? 4 : 0;
+const RTLD_GLOBAL = process.platform === "darwin" ? 8 : 0x100;
 
 /** LLVMGetVersion came with LLVM 16, and LLVMOrcExecutionSessionLookup with 15. */
 function askVersion(library: LibraryHandle): number {
@@ -145,6 +146,12 @@ function openLibrary(path: string, refusal: string): LibraryHandle {
   }
 }
 
+/** The JIT of LLVM 16 and 17 looks for some of LLVM's own functions among the process's symbols. */
+function bindLibrary(library: LibraryHandle, { path, version }: LlvmFile): Llvm {
+  if (version === 16 || version === 17) libc().dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
+  return new Llvm(library, version);
+}
+
 function namedInstallation(path: string): LlvmInstallation {
   const library = openLibrary(path, `WEFTCL_LLVM is '${path}', which cannot be loaded`);
   const version = askVersion(library);
@@ -152,7 +159,7 @@ function namedInstallation(path: string): LlvmInstallation {
     const reason = `WEFTCL_LLVM is '${path}', which is not libLLVM ${OLDEST_LLVM} or later`;
     throw new DeviceError("resources", reason);
   }
-  return { path, version, load: once(() => new Llvm(library, version)) };
+  return { path, version, load: once(() => bindLibrary(library, { path, version })) };
 }
 
 export function missingLlvmError(): DeviceError {
@@ -171,7 +178,7 @@ function systemInstallation(): LlvmInstallation {
   const [file] = findLlvmFiles(usualFolders());
   if (!file) throw missingLlvmError();
   const refusal = `${file.path} cannot be loaded (WEFTCL_LLVM can name another libLLVM)`;
-  const load = once(() => new Llvm(openLibrary(file.path, refusal), file.version));
+  const load = once(() => bindLibrary(openLibrary(file.path, refusal), file));
 
   // Loading takes longer than the front end needs for most programs, so the two overlap. `load`
   // waits on the dynamic linker's own lock, and thus never on the event loop.
