@@ -60,3 +60,10 @@ test.each(seeds(12))("the generated kernel of seed %i", (seed) => {
 test("a kernel that needs its arguments' address", () => {
   expectToAssemble(buildModule(escapingArguments));
 });
+
+test.each([
+  ["never returns", "for (;;) out[get_global_id(0)]++;"],
+  ["has offsets too large for an address", "out[0] = out[(1L << 32) + 1] - out[1L << 32];"],
+])("a kernel that %s", (_, body) => {
+  expectToAssemble(buildModule(`kernel void k(global int *out) { ${body} }`), 2 ** 24 + 1);
+});

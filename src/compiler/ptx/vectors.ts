@@ -2,10 +2,11 @@
  * Finds the neighbouring loads, and stores, of a block that one vector instruction can do. A vector
  * load stands where its first part did, and a vector store where its last part did.
  */
-import { accessSize, effectOf, splitAddress } from "../analysis/memory.js";
+import { accessSize, effectOf } from "../analysis/memory.js";
 import type { Access, Inst, Value } from "../ir/ir.js";
 import { type Alignments, alignmentOfNumber } from "./alignment.js";
 import { VECTOR_BYTES } from "./launch.js";
+import { foldAddress, isArgumentBlock } from "./memory.js";
 
 /**
  * For the access that stands for a vector, the vector's parts by rising address. For its other
@@ -46,8 +47,8 @@ export function findVectors(insts: Inst[], readOnly: Set<Inst>, alignments: Alig
       continue;
     }
     const { op, args } = inst;
-    const { base, offset } = splitAddress(args[0]);
-    if (base.op === "launch" && base.value === "arguments") continue;
+    const { base, offset } = foldAddress(args[0]);
+    if (isArgumentBlock(base)) continue;
     const part = { access: inst, offset, size: accessSize(inst), position };
     const space = readOnly.has(inst) || args[0].type === "ptr.constant" ? undefined : args[0].type;
     const own: Run = { op, base, space, parts: [part] };
