@@ -7,7 +7,7 @@
  */
 
 /** An installed shim outlives an upgrade of the package, so every change to a message raises this. */
-export const PROTOCOL_VERSION = 2;
+export const PROTOCOL_VERSION = 3;
 
 export const SOCKET_DESCRIPTOR = 3;
 export const MEMORY_DESCRIPTOR = 4;
@@ -24,7 +24,15 @@ export const SERVER_CPU_AT = 4;
 export const HANDLE_COUNT_AT = 8;
 export const CALLBACK_COUNT_AT = 12;
 export const HOST_CPU_AT = 16;
+/** Set while only GPUs have commands. */
+export const ONLY_GPU_BUSY_AT = 20;
 export const SPINNERS_AT = 64;
+
+/**
+ * How long both sides spin in a wait for GPUs alone, which takes no core from a kernel. Waking both
+ * has taken 0.2 ms, so a longer wait ends at most 5% late.
+ */
+export const GPU_SPIN_MICROSECONDS = 4000;
 
 /** A lane is a thread of the host that does one job at a time: a state, a job and its operands. */
 export const LANES_AT = 128;

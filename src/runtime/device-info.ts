@@ -90,7 +90,7 @@ const language: InfoTable<ClDevice> = {
   [cl.CL_DEVICE_OPENCL_C_FEATURES]: () => nameVersions(claims.languageFeatures),
   [cl.CL_DEVICE_ADDRESS_BITS]: () => int32(64),
   [cl.CL_DEVICE_ENDIAN_LITTLE]: yes,
-  // A GPU's launch has 4096 bytes in all, for the range and the padding too.
+  // Older drivers give a GPU's launch 4096 bytes in all, for the range and the padding too.
   [cl.CL_DEVICE_MAX_PARAMETER_SIZE]: ({ description }) =>
     int64(description.type === "cpu" ? 4096 : 2048),
   [cl.CL_DEVICE_SINGLE_FP_CONFIG]: () => int64(IEEE_754 | cl.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),

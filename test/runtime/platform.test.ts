@@ -47,6 +47,7 @@ describe("the platform", () => {
       openDevices: () => {
         throw new DeviceError("resources", "install libllvm15");
       },
+      openGpus: () => [],
     });
     const list = () => broken.getDeviceIDs(0, cl.CL_DEVICE_TYPE_ALL);
     expectCode(cl.CL_DEVICE_NOT_FOUND, list, /install libllvm15/);

@@ -8,8 +8,10 @@ import { type CudaDevice, openCudaDevices } from "../../devices/cuda/index.js";
 import { CL_DEVICE_TYPE_ALL, ClError, type DriverExtras } from "../../driver/index.js";
 import { openWeftDriver } from "../../driver/weft/index.js";
 import {
+  GPU_SPIN_MICROSECONDS,
   HANDLE_COUNT_AT,
   HOST_CPU_AT,
+  ONLY_GPU_BUSY_AT,
   SERVER_ASLEEP_AT,
   SERVER_CPU_AT,
   SOCKET_DESCRIPTOR,
@@ -124,9 +126,20 @@ export class Server implements Relay {
     this.extras.poll();
     const hadCalls = this.host.pollCalls();
     if (!this.dispatcher.hasRequest()) return hadCalls || this.reported > reported;
+    if (this.gpu) this.tellOfGpus();
     this.dispatcher.answer();
     return true;
   };
+
+  private get isOnlyGpuBusy(): boolean {
+    return this.gpu?.isBusy === true && !this.device?.isBusy;
+  }
+
+  private tellOfGpus(): void {
+    const { control } = this;
+    const flag = Number(this.isOnlyGpuBusy);
+    if (flag !== control.load(ONLY_GPU_BUSY_AT)) control.store(ONLY_GPU_BUSY_AT, flag);
+  }
 
   private readonly hasNews = (): boolean =>
     this.dispatcher.hasRequest() || this.transfers.hasNews() || this.host.hasFinishedCalls();
@@ -157,13 +170,17 @@ export class Server implements Relay {
       this.sleepUnless(this.hasNews, () => awaitHost(SPIN_MILLISECONDS));
       return condition();
     }
-    const duration = isInTheWay ? 0 : isBusy ? BUSY_SPIN_MILLISECONDS : SPIN_MILLISECONDS;
-    const end = clock.now() + duration;
+    const end = clock.now() + (isInTheWay ? 0 : this.spinMilliseconds(isBusy, mayAssist));
     for (;;) {
       const hasAssisted = mayAssist && isBusy && this.device?.assist();
       if (condition()) return true;
       if (!hasAssisted && clock.now() >= end) return false;
     }
+  }
+
+  private spinMilliseconds(isBusy: boolean, isAwaited: boolean): number {
+    if (!this.isOnlyGpuBusy) return isBusy ? BUSY_SPIN_MILLISECONDS : SPIN_MILLISECONDS;
+    return isAwaited ? GPU_SPIN_MICROSECONDS / 1000 : SPIN_MILLISECONDS;
   }
 
   /** `block` must end when the host rings. */

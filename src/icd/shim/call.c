@@ -44,7 +44,9 @@ static struct callback *apply_actions(const struct reply *reply, size_t *callbac
 }
 
 static int32_t await_ticket(struct session *session, struct ticket *ticket) {
-  if (!await_server(session, &ticket->state, TICKET_SPIN_MICROSECONDS)) return STATUS_NO_SERVER;
+  bool is_for_gpu = atomic_load(&session->control->only_gpu_busy);
+  int spin = is_for_gpu ? GPU_SPIN_MICROSECONDS : TICKET_SPIN_MICROSECONDS;
+  if (!await_server(session, &ticket->state, spin)) return STATUS_NO_SERVER;
   int32_t status = ticket->status;
   atomic_store(&ticket->is_owned, false);
   return status;

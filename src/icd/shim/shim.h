@@ -63,6 +63,7 @@ struct control {
   atomic_uint handle_count;
   atomic_uint callback_count;
   atomic_int host_cpu;
+  atomic_uint only_gpu_busy;
   _Alignas(64) atomic_uint spinners;
   struct lane lanes[LANE_COUNT];
   _Alignas(TICKETS_AT) struct ticket tickets[TICKET_COUNT];
@@ -71,6 +72,7 @@ struct control {
 #define CHECK_OFFSET(member, offset) \
   _Static_assert(offsetof(struct control, member) == (offset), #member " has moved")
 CHECK_OFFSET(server_asleep, SERVER_ASLEEP_AT);
+CHECK_OFFSET(only_gpu_busy, ONLY_GPU_BUSY_AT);
 CHECK_OFFSET(server_cpu, SERVER_CPU_AT);
 CHECK_OFFSET(handle_count, HANDLE_COUNT_AT);
 CHECK_OFFSET(callback_count, CALLBACK_COUNT_AT);
