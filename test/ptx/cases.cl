@@ -59,6 +59,12 @@ CASE(narrow_integers_to_float) {
   ((global float4 *)out)[id] = values;
 }
 
+CASE(narrow_stores_of_float_bits) {
+  uint bits = as_uint(in[id] * 0.3f);
+  ((global short *)out)[id] = bits;
+  ((global uchar2 *)out)[id + 256] = (uchar2)(bits, as_uint(id + 0.1f));
+}
+
 typedef struct __attribute__((packed)) { char tag; long wide; float real; short little; } Packed;
 
 CASE(unaligned_fields) {

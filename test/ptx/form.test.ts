@@ -73,6 +73,12 @@ test.each([
   expect(ptxOf(body, options)).toMatch(expected);
 });
 
+test("a narrow store never takes the register of a floating-point instruction", () => {
+  const ptx = ptxOf("((global short *)a)[i] = as_int(b[i] * 3);");
+  const [, stored] = /st\.global\.u16 .*, (%r\d+);/.exec(ptx) ?? [];
+  expect(ptx).toContain(`mov.b32 ${stored},`);
+});
+
 test("arguments past the limit are refused", () => {
   const module = buildModule("typedef struct { char c[40000]; } S; kernel void k(S s) {}");
   expect(() => inspectPtx(module, module.kernels[0])).toThrow(/40000 bytes; the limit .* 32624/);

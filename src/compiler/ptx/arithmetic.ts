@@ -74,6 +74,13 @@ const truncate: Lowering = (text, { type, args: [a] }) => {
   return text.compute(type, "setp.ne.b32", text.compute("i32", "and.b32", word, 1), 0);
 };
 
+/**
+ * The assembler types a register by the instruction that wrote it, and a narrow store of one that
+ * it takes for a float converts the value. The move gives the bits an untyped register.
+ */
+const reinterpret: Lowering = (text, { type, args: [a] }) =>
+  text.compute(type, `mov.b${bitWidth(type)}`, text.register(a));
+
 const select: Lowering = (text, { type, args }) => {
   const [condition, ifTrue, ifFalse] = args.map((arg) => text.operand(arg));
   if (type !== "i1") {
@@ -113,7 +120,7 @@ const lowerings: Record<PureOp, Lowering> = {
   uitofp: integerToFloat("u"),
   fpext: convertFloat(""),
   fptrunc: convertFloat(".rn"),
-  bitcast: (text, { args: [a] }) => text.register(a),
+  bitcast: reinterpret,
   select,
   ptradd: integerLowerings.add,
 };
