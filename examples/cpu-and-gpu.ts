@@ -2,7 +2,7 @@
 import { createContext, listDevices } from "weftcl";
 import { bestMilliseconds } from "./timing.js";
 
-const COUNT = 2 ** 24;
+const COUNT = 2 ** 22;
 /** Sub-buffers start at multiples of 128 bytes, and work-groups should be full. */
 const GRAIN = 1024;
 

@@ -28,7 +28,7 @@ test("the Mersenne Twister gives the published value", () => {
 });
 
 test("the job that is split between devices finds the published record", () => {
-  expect(run("examples/cpu-and-gpu.ts")).toContain("15733191 takes the most Collatz steps: 704");
+  expect(run("examples/cpu-and-gpu.ts")).toContain("3732423 takes the most Collatz steps: 596");
 });
 
 test("the API manual's code type-checks, and prints what its comments say", () => {
