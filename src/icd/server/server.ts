@@ -4,9 +4,16 @@
  */
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type CpuDevice, openCpuDevice } from "../../devices/cpu/index.js";
+import { type CudaDevice, openCudaDevices } from "../../devices/cuda/index.js";
 import { CL_DEVICE_TYPE_ALL, ClError, type DriverExtras } from "../../driver/index.js";
 import { openWeftDriver } from "../../driver/weft/index.js";
-import { HANDLE_COUNT_AT, SERVER_ASLEEP_AT, SOCKET_DESCRIPTOR } from "../protocol.js";
+import {
+  GPU_SPIN_MICROSECONDS,
+  HANDLE_COUNT_AT,
+  ONLY_GPU_BUSY_AT,
+  SERVER_ASLEEP_AT,
+  SOCKET_DESCRIPTOR,
+} from "../protocol.js";
 import { bufferAllocator } from "./buffer-allocator.js";
 import { Control } from "./control.js";
 import { Dispatcher } from "./dispatcher.js";
@@ -25,6 +32,9 @@ const BUSY_SPIN_MILLISECONDS = 0.02;
 /** Promises and finalizers need the event loop, even under a host that never pauses. */
 const TURN_MILLISECONDS = 10;
 
+/** While the CPU and a GPU both have commands, the sleep on one ends this often for the other. */
+const SHARED_SLEEP_MILLISECONDS = 1;
+
 const NO_LIMIT = -1;
 
 /** The global is a getter, which shows in the profile of a call. */
@@ -41,6 +51,8 @@ export class Server implements Relay {
   private readonly extras: DriverExtras;
   private readonly doorbell = new Uint8Array(64);
   private device?: CpuDevice;
+  /** The first GPU, which answers for all in polls and sleeps. */
+  private gpu?: CudaDevice;
 
   constructor(
     readonly heap: Heap,
@@ -57,6 +69,11 @@ export class Server implements Relay {
       openDevices: () => {
         this.device = openCpuDevice({ allocator: bufferAllocator(heap) });
         return [new RelayDevice(this.device, this)];
+      },
+      openGpus: () => {
+        const gpus = openCudaDevices();
+        [this.gpu] = gpus;
+        return gpus.map((gpu) => new RelayDevice(gpu, this));
       },
       currentFolder: () => this.dispatcher.currentFolder,
       print: (text) => this.print(text),
@@ -87,6 +104,7 @@ export class Server implements Relay {
   runUntil(condition: () => boolean): void {
     const poll = (): boolean => {
       this.device?.poll();
+      this.gpu?.poll();
       this.transfers.poll();
       return condition();
     };
@@ -108,9 +126,20 @@ export class Server implements Relay {
     this.extras.poll();
     const hadCalls = this.host.pollCalls();
     if (!this.dispatcher.hasRequest()) return hadCalls || this.reported > reported;
+    if (this.gpu) this.tellOfGpus();
     this.dispatcher.answer();
     return true;
   };
+
+  private get isOnlyGpuBusy(): boolean {
+    return this.gpu?.isBusy === true && !this.device?.isBusy;
+  }
+
+  private tellOfGpus(): void {
+    const { control } = this;
+    const flag = Number(this.isOnlyGpuBusy);
+    if (flag !== control.load(ONLY_GPU_BUSY_AT)) control.store(ONLY_GPU_BUSY_AT, flag);
+  }
 
   private readonly hasNews = (): boolean =>
     this.dispatcher.hasRequest() || this.transfers.hasNews() || this.host.hasFinishedCalls();
@@ -139,8 +168,7 @@ export class Server implements Relay {
       this.sleepUnless(this.hasNews, () => awaitHost(SPIN_MILLISECONDS));
       return condition();
     }
-    const duration = isInTheWay ? 0 : isBusy ? BUSY_SPIN_MILLISECONDS : SPIN_MILLISECONDS;
-    const end = clock.now() + duration;
+    const end = clock.now() + (isInTheWay ? 0 : this.spinMilliseconds(isBusy, mayAssist));
     for (;;) {
       const hasAssisted = mayAssist && isBusy && this.device?.assist();
       if (condition()) return true;
@@ -148,6 +176,11 @@ export class Server implements Relay {
     }
     if (mayAssist && isBusy) this.placement.noteLongCommand();
     return false;
+  }
+
+  private spinMilliseconds(isBusy: boolean, isAwaited: boolean): number {
+    if (!this.isOnlyGpuBusy) return isBusy ? BUSY_SPIN_MILLISECONDS : SPIN_MILLISECONDS;
+    return isAwaited ? GPU_SPIN_MICROSECONDS / 1000 : SPIN_MILLISECONDS;
   }
 
   /** `block` must end when the host rings. */
@@ -161,8 +194,12 @@ export class Server implements Relay {
 
   /** Until the host rings, a command ends or the time is up. */
   private sleep(hasNews: () => boolean, milliseconds: number): void {
-    this.sleepUnless(hasNews, () =>
-      this.device ? this.device.sleep(SOCKET_DESCRIPTOR, milliseconds) : awaitHost(milliseconds),
-    );
+    const { device, gpu } = this;
+    this.sleepUnless(hasNews, () => {
+      if (gpu?.isBusy && device?.isBusy) device.sleep(SOCKET_DESCRIPTOR, SHARED_SLEEP_MILLISECONDS);
+      else if (gpu?.isBusy) gpu.sleep(SOCKET_DESCRIPTOR, milliseconds);
+      else if (device) device.sleep(SOCKET_DESCRIPTOR, milliseconds);
+      else awaitHost(milliseconds);
+    });
   }
 }
