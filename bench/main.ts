@@ -25,6 +25,7 @@ Every workload, round and platform gets a fresh process with empty caches, and p
   speed-up  the fastest peer's time over WeftCL's
 Outputs must be finite, repeatable, and agree with the peers'. The exit status is 1 if anything
 failed or a peer is missing. Measure on an idle machine.
+Intel's CPU runtime is slower from Node than from other hosts: see docs/performance.md.
 
 Examples:
   npm run bench -- --quick --only nbody,reduce
