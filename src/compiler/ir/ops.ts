@@ -100,6 +100,16 @@ export const pureOps = [
   ...otherPureOps,
 ] as const;
 
+/** Too costly to run needlessly, or to run again. */
+export const slowOps: ReadonlySet<string> = new Set([
+  "sdiv",
+  "udiv",
+  "srem",
+  "urem",
+  "fdiv",
+  "sqrt",
+]);
+
 export type BinaryOp = (typeof intBinaryOps | typeof floatBinaryOps)[number];
 export type UnaryOp = (typeof intUnaryOps | typeof floatUnaryOps)[number];
 export type TernaryOp = (typeof floatTernaryOps)[number];

@@ -23,7 +23,7 @@ import {
   terminator,
   type Value,
 } from "../ir/ir.js";
-import type { PureOp } from "../ir/ops.js";
+import { type PureOp, slowOps } from "../ir/ops.js";
 import {
   inputFrom,
   insertBeforeTerminator,
@@ -35,8 +35,6 @@ import {
 
 /** The most instructions, new selects included, that may run needlessly to spare one branch. */
 const MAX_SPECULATED = 12;
-
-const slowOps: ReadonlySet<string> = new Set(["sdiv", "udiv", "srem", "urem", "fdiv", "sqrt"]);
 
 export function simplifyControlFlow(fn: Func): boolean {
   const order = reversePostorder(fn);

@@ -4,7 +4,7 @@
  * A value that is cheap to make from ids and arguments is made again. One that is the same for the
  * whole work-group is kept once. Any other is kept in the frame of its vector.
  */
-import { pureOps } from "../ir/ops.js";
+import { pureOps, slowOps } from "../ir/ops.js";
 import type { Environment } from "./environment.js";
 import { findAssignments } from "./lane-cleanup.js";
 import type { LaneBlock, LaneInst, Operand, Register } from "./lane-ir.js";
@@ -16,7 +16,6 @@ export type Passage = { kind: "recompute"; inst: LaneInst } | { kind: "once" } |
 const MAX_RECOMPUTE_COST = 24;
 const VECTOR_COST = 4;
 
-const slowOps: ReadonlySet<string> = new Set(["sdiv", "udiv", "srem", "urem", "fdiv", "sqrt"]);
 const repeatableOps: ReadonlySet<string> = new Set([...pureOps, "copy", "splat"]);
 
 function isRepeatable(inst: LaneInst): boolean {
