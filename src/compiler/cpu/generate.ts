@@ -2,13 +2,10 @@
 import type { Kernel, Module } from "../ir/ir.js";
 import { CompileLimitError } from "../limits.js";
 import { writeLlvm } from "../llvm/writer.js";
-import { optimizeKernel } from "../optimize.js";
-import { layoutProgramData } from "../program-data.js";
 import type { Remark } from "../remark.js";
-import { vectorize } from "../spmd/vectorize.js";
+import { generateLaneCode } from "./lane-code.js";
 import type { ScratchLayout } from "./launch.js";
 import type { Variant } from "./plan.js";
-import { argumentLoads, specialize } from "./specialize.js";
 import type { CpuTarget } from "./target.js";
 
 export type { Remark };
@@ -34,11 +31,6 @@ const MAX_OPTIMIZED_SIZE = { draft: 8_000, quick: 8_000, full: 200_000 };
 /** At worst every instruction's result gets a slot on the stack, of which a thread has 32 MiB. */
 const MAX_SPILL_BYTES = 30 * 2 ** 20;
 
-/** Enough for the loops over a vector's components or a small array. */
-const QUICK_UNROLL_BUDGET = 100;
-/** `sha256` is as fast with its rounds in a loop, and compiles in a quarter of the time. */
-const UNASKED_UNROLL_BUDGET = 600;
-
 export function generateKernel(
   module: Module,
   kernel: Kernel,
@@ -46,16 +38,7 @@ export function generateKernel(
   target: CpuTarget,
 ): KernelCode {
   const { flushSubnormals } = module;
-  const fn = optimizeKernel(kernel, {
-    hasFma: target.hasFma,
-    flushSubnormals,
-    knownLoad: argumentLoads(variant),
-    specialize: (inlined) => specialize(inlined, variant),
-    unrollBudget: variant.effort === "full" ? undefined : QUICK_UNROLL_BUDGET,
-    unaskedUnrollBudget: UNASKED_UNROLL_BUDGET,
-  });
-  const programOffsets = layoutProgramData(module).offsets;
-  const { code, scratch, remarks, hasLoops } = vectorize(fn, { variant, target, programOffsets });
+  const { code, scratch, remarks, hasLoops } = generateLaneCode(module, kernel, variant, target);
   const { text, size } = writeLlvm(code, { target, flushSubnormals });
   const maxSize = MAX_SPILL_BYTES / target.registerBytes;
   if (size > maxSize) {

@@ -1,13 +1,17 @@
-/** What code generation knows of a processor. */
-export interface CpuTarget {
+/** What the optimizer and the vectorizer know of the machine that runs lane code. */
+export interface VectorTarget {
+  registerBytes: 16 | 32 | 64;
+  registerCount: number;
+  hasFma: boolean;
+}
+
+/** What native code generation knows of a processor. */
+export interface CpuTarget extends VectorTarget {
   architecture: "x86_64" | "aarch64";
   /** LLVM's names for the system, the processor and its features (`+avx2,-avx512f`). */
   triple: string;
   cpu: string;
   features: string;
-  registerBytes: 16 | 32 | 64;
-  registerCount: number;
-  hasFma: boolean;
   /** Masked loads and stores of elements of at least this size are instructions; else `Infinity`. */
   maskedElementBytes: number;
   hasGather: boolean;

@@ -7,7 +7,7 @@
  */
 import type { Loop } from "../analysis/loops.js";
 import type { Variant } from "../cpu/plan.js";
-import type { CpuTarget } from "../cpu/target.js";
+import type { VectorTarget } from "../cpu/target.js";
 import { type Inst, isInst, type Value } from "../ir/ir.js";
 import { byteSize } from "../ir/types.js";
 import { groupAccesses } from "./access-groups.js";
@@ -29,7 +29,7 @@ const GATHER_COST = 3;
 const WIDE_CODE_BUDGET = 3000;
 const MAX_REGISTERS_PER_VALUE = 4;
 
-export function nativeLanes(target: CpuTarget): number {
+export function nativeLanes(target: VectorTarget): number {
   return target.registerBytes / 4;
 }
 
@@ -128,7 +128,7 @@ function recordRegisters(divergence: Divergence): number {
   return most;
 }
 
-function registersPerValue(divergence: Divergence, target: CpuTarget, variant: Variant): number {
+function registersPerValue(divergence: Divergence, target: VectorTarget, variant: Variant): number {
   const { steps, loops } = divergence.schedule;
   // Without a loop the core overlaps successive vectors, and LLVM takes 4 to 7 times less time.
   if (variant.effort !== "full" && loops.loops.length === 0) return 1;
@@ -155,7 +155,7 @@ function registersPerValue(divergence: Divergence, target: CpuTarget, variant: V
 /** `divergence` is the analysis at the target's own width. */
 export function chooseWidth(
   divergence: Divergence,
-  target: CpuTarget,
+  target: VectorTarget,
   variant: Variant,
 ): WidthChoice {
   const { maxLanes } = variant;

@@ -1,7 +1,7 @@
 /** The work-item vectorizer: from the optimized code of one work-item to lane code for whole tiles. */
 import type { ScratchLayout } from "../cpu/launch.js";
 import type { Variant } from "../cpu/plan.js";
-import type { CpuTarget } from "../cpu/target.js";
+import type { VectorTarget } from "../cpu/target.js";
 import type { Func, Global } from "../ir/ir.js";
 import type { Remark } from "../remark.js";
 import { chooseWidth, nativeLanes } from "./choose-width.js";
@@ -27,7 +27,7 @@ import { type WidenedKernel, type WidenInputs, widen } from "./widen.js";
 
 export interface VectorizeSettings {
   variant: Variant;
-  target: CpuTarget;
+  target: VectorTarget;
   /** Where each constant and global variable lies in the program's data. */
   programOffsets: ReadonlyMap<Global, number>;
 }
