@@ -1,9 +1,9 @@
 /** Bundles TypeScript entry points into a folder that running programs may be using. */
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type BuildOptions, build, type OutputFile } from "esbuild";
+import { type BuildOptions, build, type OutputFile, type Plugin } from "esbuild";
 
 export const REPOSITORY = fileURLToPath(new URL("..", import.meta.url));
 
@@ -42,9 +42,13 @@ export async function bundleScript(entryPoint: string, path: string): Promise<vo
  * Packages stay external, so the folder must be able to resolve the repository's dependencies.
  */
 export async function bundle(entryPoints: Record<string, string>, folder: string): Promise<void> {
+  await bundleModules({ entryPoints }, folder);
+}
+
+async function bundleModules(options: Omit<BuildOptions, "write">, folder: string): Promise<void> {
   const { outputFiles } = await build({
     ...commonOptions(hashSources()),
-    entryPoints,
+    ...options,
     outdir: folder,
     splitting: true,
     format: "esm",
@@ -56,6 +60,27 @@ export async function bundle(entryPoints: Record<string, string>, folder: string
   mkdirSync(folder, { recursive: true });
   for (const file of outputFiles.filter(isChunk)) replace(file);
   for (const file of outputFiles.filter((file) => !isChunk(file))) replace(file);
+}
+
+/** The library reaches the API by the package's name, so a page gets the browser's and Node its own. */
+const apiByName: Plugin = {
+  name: "api-by-name",
+  setup({ onResolve }): void {
+    onResolve({ filter: /\/index\.js$/ }, ({ path, resolveDir }) =>
+      join(resolveDir, path) === join(REPOSITORY, "src/index.js")
+        ? { path: "weftcl", external: true }
+        : undefined,
+    );
+  },
+};
+
+/** Writes `NAME.js` for each `src/lib/NAME/index.ts`. They use nothing of Node. */
+export async function bundleLibrary(folder: string): Promise<void> {
+  const sources = join(REPOSITORY, "src/lib");
+  const entryPoints = readdirSync(sources, { recursive: true, encoding: "utf8" })
+    .filter((name) => /^\w+.index\.ts$/.test(name))
+    .map((name) => ({ in: join(sources, name), out: dirname(name) }));
+  await bundleModules({ entryPoints, platform: "neutral", plugins: [apiByName] }, folder);
 }
 
 /** The compiler's identity in the disk cache, which any change to the sources must invalidate. */

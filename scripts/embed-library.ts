@@ -1,0 +1,17 @@
+/**
+ * Writes `NAME.generated.ts` beside each `NAME.cl` of `src/lib/`, since the library also runs where
+ * there are no files. Its kernels are specialized by macros at run time, so they travel as text.
+ */
+import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const folder = fileURLToPath(new URL("../src/lib", import.meta.url));
+const files = readdirSync(folder, { recursive: true, encoding: "utf8" });
+
+for (const file of files.filter((name) => name.endsWith(".cl"))) {
+  const text = readFileSync(join(folder, file), "utf8");
+  const draft = join(folder, `${process.pid}.generated.ts`);
+  writeFileSync(draft, `export const source: string = ${JSON.stringify(text)};\n`);
+  renameSync(draft, join(folder, file.replace(/\.cl$/, ".generated.ts")));
+}
