@@ -19,6 +19,13 @@ export class DeviceError extends Error {
   }
 }
 
+export function asDeviceError(error: unknown, kind: DeviceError["kind"]): DeviceError {
+  if (error instanceof DeviceError) return error;
+  const wrapped = new DeviceError(kind, error instanceof Error ? error.message : String(error));
+  wrapped.cause = error;
+  return wrapped;
+}
+
 export interface DeviceDescription {
   type: "cpu" | "gpu";
   name: string;

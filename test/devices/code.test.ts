@@ -6,10 +6,10 @@ import { DiskCache, digest } from "../../src/devices/cpu/cache.js";
 import { identifyFiles } from "../../src/devices/cpu/compiler-identity.js";
 import { llvmInstallation } from "../../src/devices/cpu/llvm/library.js";
 import { poolSource } from "../../src/devices/cpu/pool/code.js";
-import { MAX_VARIANTS } from "../../src/devices/cpu/program.js";
 import { levelTarget } from "../../src/devices/cpu/targets.js";
-import { MAX_QUICK_BACKLOG } from "../../src/devices/cpu/tiered-code.js";
 import { emitAssembly } from "../../src/devices/cpu/toolchain.js";
+import { MAX_QUICK_BACKLOG } from "../../src/devices/tiered-code.js";
+import { MAX_VARIANTS } from "../../src/devices/tiered-kernel.js";
 import { launch, openTestDevice } from "./support.js";
 
 const root = fs.mkdtempSync(join(tmpdir(), "weftcl-"));

@@ -2,10 +2,11 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { chooseLevel, cpuQuota, type Processor } from "../../src/devices/cpu/host.js";
+import { chooseLevel, type Processor } from "../../src/devices/cpu/host.js";
 import { findLlvmFiles } from "../../src/devices/cpu/llvm/locate.js";
 import { readSettings } from "../../src/devices/cpu/settings.js";
 import { levelTarget, tunedTarget } from "../../src/devices/cpu/targets.js";
+import { cpuQuota } from "../../src/devices/system.js";
 
 test.each([
   ["WEFTCL_THREADS", "0"],

@@ -1,7 +1,6 @@
 /** The native CPU device. Opening it is cheap: LLVM and the threads are first needed by a kernel. */
-import { totalmem } from "node:os";
-import type { Triple } from "../../compiler/cpu/launch.js";
 import type { Module } from "../../compiler/ir/ir.js";
+import { isEmpty } from "../box.js";
 import type {
   Command,
   Device,
@@ -11,16 +10,18 @@ import type {
   HostMemory,
   Stream,
 } from "../device.js";
+import { usableCpus, usableMemoryBytes } from "../system.js";
+import { MAX_WORK_GROUP_SIZE } from "../tiered-kernel.js";
 import { Dispatcher, TaskList } from "./dispatcher.js";
-import { chooseLevel, hostProcessor, type Processor, usableCpus } from "./host.js";
+import { chooseLevel, hostProcessor, type Processor } from "./host.js";
 import type { Job } from "./job.js";
 import { LaunchJob, PRINTF_BUFFER_BYTES } from "./launch-job.js";
 import { llvmInstallation } from "./llvm/library.js";
 import { type Allocator, adoptMemory, Heap } from "./memory.js";
 import { once } from "./native.js";
 import { Pool, type Units } from "./pool/pool.js";
-import { CpuProgram, type GenerateKernel, MAX_WORK_GROUP_SIZE } from "./program.js";
-import { MAX_THREADS, type Settings } from "./settings.js";
+import { CpuProgram, type GenerateKernel } from "./program.js";
+import type { Settings } from "./settings.js";
 import { cpuLevels } from "./targets.js";
 import { Toolchain } from "./toolchain.js";
 import { markerJob, TransferJob } from "./transfer.js";
@@ -39,14 +40,14 @@ const vendors = [
 function describeHost(processor: Processor, settings: Settings): DeviceDescription {
   const level = cpuLevels[chooseLevel(processor, settings.level)];
   const maker = vendors.find(({ pattern }) => pattern.test(processor.name));
-  const memoryBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity);
+  const memoryBytes = usableMemoryBytes();
   return {
     type: "cpu",
     name: processor.name,
     vendor: maker?.vendor ?? "unknown",
     vendorId: maker?.vendorId ?? 0,
     backend: `native, LLVM ${llvmInstallation().version}, ${level.title}`,
-    computeUnits: settings.threads ?? Math.min(usableCpus(), MAX_THREADS),
+    computeUnits: settings.threads ?? usableCpus(),
     clockMegahertz: processor.megahertz,
     vectorBytes: level.registerBytes,
     hasFma: level.hasFma,
@@ -66,10 +67,6 @@ interface Shared {
   heap: Heap;
   workshop: Workshop;
   generateKernel: GenerateKernel;
-}
-
-function isEmpty(size: Triple): boolean {
-  return size[0] === 0 || size[1] === 0 || size[2] === 0;
 }
 
 function jobFor(command: Command, unitCount: number): Job {

@@ -5,8 +5,8 @@
  * queue or for the calling thread. Those behind it then wait as well.
  */
 import { setImmediate } from "node:timers";
-import { DeviceError, type Outcome, type Submission } from "../device.js";
-import { asDeviceError, type Job } from "./job.js";
+import { asDeviceError, DeviceError, type Outcome, type Submission } from "../device.js";
+import type { Job } from "./job.js";
 import { libc } from "./native.js";
 import { awaitReadable } from "./pool/bell.js";
 import { RecordState, StopReason } from "./pool/layout.js";

@@ -1,8 +1,7 @@
 /** What the system says of its processor. None of it needs libLLVM, which may still be loading. */
-import { closeSync, openSync, readSync } from "node:fs";
-import { availableParallelism, cpus } from "node:os";
-import { posix } from "node:path";
+import { cpus } from "node:os";
 import { DeviceError } from "../device.js";
+import { readSystemFile } from "../system.js";
 import { processFunction } from "./native.js";
 import { type CpuLevel, cpuLevels } from "./targets.js";
 
@@ -13,9 +12,6 @@ export interface Processor {
   /** Those that it can run, best first. */
   levels: CpuLevel[];
 }
-
-/** Gives the start of a file, or "" if it cannot be read. */
-export type ReadSystemFile = (path: string) => string;
 
 const DEFAULT_CACHE_BYTES = 2 ** 20;
 
@@ -30,20 +26,6 @@ const x86Requirements: [CpuLevel, { linuxFlags: string; darwinKeys: string }][] 
   ["avx2", { linuxFlags: "avx2 fma f16c bmi1 bmi2 movbe abm", darwinKeys: "avx2_0 fma f16c bmi2" }],
   ["sse4.2", { linuxFlags: "sse4_2 popcnt", darwinKeys: "sse4_2" }],
 ];
-
-/** Only the start: the rest of /proc/cpuinfo repeats it, and is slow to make on large machines. */
-function readSystemFile(path: string): string {
-  let descriptor: number | undefined;
-  try {
-    descriptor = openSync(path, "r");
-    const buffer = Buffer.allocUnsafe(4096);
-    return buffer.toString("latin1", 0, readSync(descriptor, buffer));
-  } catch {
-    return "";
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
-  }
-}
 
 function levelsWith(
   names: "linuxFlags" | "darwinKeys",
@@ -108,28 +90,4 @@ export function chooseLevel({ levels }: Processor, wanted: CpuLevel | undefined)
     throw new DeviceError("resources", `${lack}; it can run ${levels.join(", ")}`);
   }
   return wanted ?? levels[0];
-}
-
-/** The CPUs that the process's control groups allow it, or `Infinity`. */
-export function cpuQuota(read: ReadSystemFile): number {
-  const groups = read("/proc/self/cgroup");
-  const version1 = /^\d+:(?:[^:]*,)?cpu(?:,[^:]*)?:(\/.*)/m.exec(groups);
-  const limitOf = (group: string): string[] =>
-    version1
-      ? ["quota", "period"].map((n) =>
-          read(posix.join("/sys/fs/cgroup/cpu", group, `cpu.cfs_${n}_us`)),
-        )
-      : read(posix.join("/sys/fs/cgroup", group, "cpu.max")).split(" ");
-
-  let least = Infinity;
-  let group = (version1 ?? /^0::(\/.*)/m.exec(groups))?.[1] ?? "/";
-  for (; ; group = posix.dirname(group)) {
-    const [quota, period] = limitOf(group).map(Number);
-    if (quota > 0 && period > 0) least = Math.min(least, Math.ceil(quota / period));
-    if (group === "/") return least;
-  }
-}
-
-export function usableCpus(): number {
-  return Math.min(availableParallelism(), cpuQuota(readSystemFile));
 }

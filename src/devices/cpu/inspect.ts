@@ -5,7 +5,8 @@ import { generalVariant, planLaunch, type Variant } from "../../compiler/cpu/pla
 import type { Kernel, Module } from "../../compiler/ir/ir.js";
 import { kernelFacts } from "../../compiler/kernel-facts.js";
 import type { Remark } from "../../compiler/remark.js";
-import { hostProcessor, usableCpus } from "./host.js";
+import { usableCpus } from "../system.js";
+import { hostProcessor } from "./host.js";
 import { llvmInstallation } from "./llvm/library.js";
 import { readSettings } from "./settings.js";
 import { type CpuLevel, levelTarget } from "./targets.js";

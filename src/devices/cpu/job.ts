@@ -1,5 +1,5 @@
 /** What the dispatcher needs to know of a command of any kind. */
-import { DeviceError, type Outcome } from "../device.js";
+import type { Outcome } from "../device.js";
 import type { PoolRoutines } from "./pool/pool.js";
 import type { PoolRecord } from "./pool/records.js";
 
@@ -15,11 +15,4 @@ export interface Job {
   encode(record: PoolRecord, routines: PoolRoutines): void;
   /** Called once its record is done, before the observer. */
   conclude?(record: PoolRecord, outcome: Outcome): void;
-}
-
-export function asDeviceError(error: unknown, kind: DeviceError["kind"]): DeviceError {
-  if (error instanceof DeviceError) return error;
-  const wrapped = new DeviceError(kind, error instanceof Error ? error.message : String(error));
-  wrapped.cause = error;
-  return wrapped;
 }

@@ -1,16 +1,13 @@
-/** Programs and their kernels: program data, and the choice of code for each launch. */
-import type { NdRange } from "../../compiler/cpu/launch.js";
-import { generalVariant, planLaunch, type Variant } from "../../compiler/cpu/plan.js";
+/** Programs: their data, and the making of their kernels' code. */
+import type { Variant } from "../../compiler/cpu/plan.js";
 import type { CpuTarget } from "../../compiler/cpu/target.js";
 import type { Kernel, Module } from "../../compiler/ir/ir.js";
-import { type KernelFacts, kernelFacts } from "../../compiler/kernel-facts.js";
 import { layoutProgramData } from "../../compiler/program-data.js";
-import type { DeviceKernel, DeviceProgram } from "../device.js";
-import { isSameData } from "../same-data.js";
+import type { DeviceProgram } from "../device.js";
+import { TieredKernel } from "../tiered-kernel.js";
 import { digest } from "./cache.js";
 import { TRAILING_BYTES } from "./memory.js";
 import { type Address, allocateAligned, libc, viewAt } from "./native.js";
-import { TieredCode } from "./tiered-code.js";
 import { type KernelSource, VariantCode, type Workshop } from "./variant-code.js";
 
 export type GenerateKernel = (
@@ -20,12 +17,7 @@ export type GenerateKernel = (
   target: CpuTarget,
 ) => KernelSource;
 
-export const MAX_WORK_GROUP_SIZE = 4096;
-/** Launches that would need a further variant get the general one. */
-export const MAX_VARIANTS = 12;
-/** Code for any image format and sampler is many times larger, so these come before it. */
-const MAX_FORMAT_VARIANTS = 52;
-const PREFERRED_GROUP_MULTIPLE = 16;
+export type CpuKernel = TieredKernel<VariantCode, CpuProgram>;
 
 export class CpuProgram implements DeviceProgram {
   readonly dataAddress: bigint;
@@ -52,7 +44,7 @@ export class CpuProgram implements DeviceProgram {
     if (!kernel) {
       const definition = this.module.kernels.find(({ signature }) => signature.name === name);
       if (!definition) throw new Error(`the program has no kernel '${name}'`);
-      kernel = new CpuKernel(this, definition);
+      kernel = new TieredKernel<VariantCode, CpuProgram>(this, definition, this.workshop.units.end);
       this.kernels.set(name, kernel);
     }
     return kernel;
@@ -86,77 +78,5 @@ export class CpuProgram implements DeviceProgram {
   release(): void {
     for (const kernel of this.kernels.values()) kernel.release();
     libc().free(this.dataAddress);
-  }
-}
-
-export class CpuKernel implements DeviceKernel {
-  readonly maxWorkGroupSize = MAX_WORK_GROUP_SIZE;
-  readonly preferredWorkGroupMultiple = PREFERRED_GROUP_MULTIPLE;
-  readonly localVariableBytes: number;
-  readonly privateBytes: number;
-  readonly facts: KernelFacts;
-  private readonly variants: TieredCode[] = [];
-  private general: VariantCode | undefined = undefined;
-  private hasLaunched = false;
-
-  constructor(
-    readonly program: CpuProgram,
-    private readonly definition: Kernel,
-  ) {
-    this.facts = kernelFacts(definition);
-    this.localVariableBytes = this.facts.localVariableBytes;
-    this.privateBytes = this.facts.privateBytes;
-  }
-
-  async precompile(range?: NdRange): Promise<void> {
-    // Code that is specialized on arguments cannot be foreseen from the range.
-    if (!range || this.facts.formatWords.length > 0) return this.generalCode().whenMade();
-    const args = new Uint8Array(this.definition.signature.argumentBytes);
-    const { variant } = planLaunch(this.facts, range, args, this.program.workshop.units.end);
-    return (this.tiersFor(variant)?.full() ?? this.generalCode()).whenMade();
-  }
-
-  /**
-   * Where the general code is there, no launch waits for better code, and the first launch does
-   * not even ask for it: that is the promise of compiling ahead.
-   */
-  codeFor(variant: Variant, workItems: number): VariantCode {
-    const isFirstLaunch = !this.hasLaunched;
-    this.hasLaunched = true;
-    const standIn = this.general?.loaded && this.general;
-    const tiers = standIn && isFirstLaunch ? this.knownTiers(variant) : this.tiersFor(variant);
-    const code = tiers?.best(workItems) ?? this.generalCode();
-    return code.loaded || !standIn ? code : standIn;
-  }
-
-  /** Gives nothing once the kernel has all the variants that it may. */
-  private tiersFor(variant: Variant): TieredCode | undefined {
-    const tiers = this.tiersWithin(MAX_VARIANTS, variant);
-    const { argumentWords } = variant;
-    if (tiers || argumentWords.length === 0) return tiers;
-    const anyRange = { ...generalVariant, argumentWords };
-    return this.tiersWithin(MAX_VARIANTS + MAX_FORMAT_VARIANTS, anyRange);
-  }
-
-  private tiersWithin(limit: number, variant: Variant): TieredCode | undefined {
-    const known = this.knownTiers(variant);
-    if (known || this.variants.length >= limit) return known;
-    const tiers = new TieredCode(this.program, this.definition, structuredClone(variant));
-    this.variants.push(tiers);
-    return tiers;
-  }
-
-  private knownTiers(variant: Variant): TieredCode | undefined {
-    return this.variants.find((known) => isSameData(known.variant, variant));
-  }
-
-  private generalCode(): VariantCode {
-    this.general ??= this.program.makeCode(this.definition, generalVariant);
-    return this.general;
-  }
-
-  release(): void {
-    this.general?.release();
-    for (const tiers of this.variants) tiers.release();
   }
 }

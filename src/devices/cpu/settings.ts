@@ -1,12 +1,15 @@
 /** The device's environment variables, read and checked once. An empty one counts as unset. */
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
-import { DeviceError } from "../device.js";
+import { parseThreads, refuse } from "../system.js";
 import { type CpuLevel, isCpuLevel } from "./targets.js";
 
 export type Environment = Record<string, string | undefined>;
 
+export type Backend = "native" | "wasm";
+
 export interface Settings {
+  backend: Backend | undefined;
   level: CpuLevel | undefined;
   threads: number | undefined;
   /** Absent when there is no home to keep it in. */
@@ -14,21 +17,15 @@ export interface Settings {
   cacheBytes: number;
 }
 
-export const MAX_THREADS = 1024;
 const DEFAULT_CACHE_BYTES = 256 * 2 ** 20;
 
-function refuse(name: string, text: string, expected: string): never {
-  throw new DeviceError("resources", `${name} is '${text}', but must be ${expected}`);
+function parseBackend(text: string): Backend {
+  if (text === "native" || text === "wasm") return text;
+  return refuse("WEFTCL_BACKEND", text, "native or wasm");
 }
 
 function parseLevel(text: string): CpuLevel {
   return isCpuLevel(text) ? text : refuse("WEFTCL_CPU", text, "sse4.2, avx2, avx512 or neon");
-}
-
-function parseThreads(text: string): number {
-  const count = Number(text);
-  if (/^\d+$/.test(text) && count >= 1 && count <= MAX_THREADS) return count;
-  return refuse("WEFTCL_THREADS", text, `a whole number from 1 to ${MAX_THREADS}`);
 }
 
 function parseCacheSize(text: string): number {
@@ -56,6 +53,7 @@ function cacheFolder(environment: Environment): string | undefined {
 export function readSettings(environment: Environment): Settings {
   const { WEFTCL_CPU: level, WEFTCL_THREADS: threads, WEFTCL_CACHE_SIZE: size } = environment;
   return {
+    backend: environment.WEFTCL_BACKEND ? parseBackend(environment.WEFTCL_BACKEND) : undefined,
     level: level ? parseLevel(level) : undefined,
     threads: threads ? parseThreads(threads) : undefined,
     cacheFolder: cacheFolder(environment),

@@ -1,6 +1,7 @@
 /** Reads, writes, copies, fills and markers, as jobs. */
 import type { Triple } from "../../compiler/cpu/launch.js";
 import { alignUp } from "../../compiler/ir/types.js";
+import { joinRows } from "../box.js";
 import type { Command, DeviceMemory, HostMemory, LaunchCommand, Region } from "../device.js";
 import type { Job } from "./job.js";
 import { startOf } from "./memory.js";
@@ -24,16 +25,6 @@ const LARGEST_PIECE_BYTES = 64 * 2 ** 20;
 
 function regionStart(region: AnyRegion): Address {
   return startOf(region.memory) + region.offset;
-}
-
-/** Rows that follow each other without a gap, on both sides, make one long row. */
-function joinRows([rowBytes, rows, slices]: Triple, to: AnyRegion, from: AnyRegion): Triple {
-  if (rows > 1 && (to.rowPitch !== rowBytes || from.rowPitch !== rowBytes)) {
-    return [rowBytes, rows, slices];
-  }
-  const sliceBytes = rowBytes * rows;
-  const areSlicesJoined = to.slicePitch === sliceBytes && from.slicePitch === sliceBytes;
-  return areSlicesJoined ? [sliceBytes * slices, 1, 1] : [sliceBytes, 1, slices];
 }
 
 export const markerJob: Job = {

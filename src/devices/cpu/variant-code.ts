@@ -1,9 +1,9 @@
 /** The machine code of one variant of a kernel: from the disk cache, or compiled in the pool. */
 import { KERNEL_SYMBOL, type ScratchLayout } from "../../compiler/cpu/launch.js";
 import type { CpuTarget } from "../../compiler/cpu/target.js";
-import type { DeviceError } from "../device.js";
+import { asDeviceError, type DeviceError } from "../device.js";
 import { type Dispatcher, type Task, TaskList } from "./dispatcher.js";
-import { asDeviceError, type Job } from "./job.js";
+import type { Job } from "./job.js";
 import { Compilation, type LlvmSource } from "./llvm/compilation.js";
 import type { Address } from "./native.js";
 import type { Units } from "./pool/pool.js";

@@ -6,9 +6,9 @@ import { type KernelFacts, kernelFacts } from "../../compiler/kernel-facts.js";
 import { layoutProgramData } from "../../compiler/program-data.js";
 import { MAX_GROUP_ITEMS } from "../../compiler/ptx/launch.js";
 import { generalVariant, type PtxVariant, planLaunch } from "../../compiler/ptx/plan.js";
-import { asDeviceError } from "../cpu/job.js";
 import { addressOf } from "../cpu/native.js";
 import {
+  asDeviceError,
   DeviceError,
   type DeviceKernel,
   type DeviceMemory,

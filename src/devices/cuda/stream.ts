@@ -5,8 +5,13 @@
  * back, with all behind it, while too many are in flight or while it needs host memory that an
  * earlier one has still to use. `advance` moves the stream on.
  */
-import { asDeviceError } from "../cpu/job.js";
-import { type Command, DeviceError, type Outcome, type Submission } from "../device.js";
+import {
+  asDeviceError,
+  type Command,
+  DeviceError,
+  type Outcome,
+  type Submission,
+} from "../device.js";
 import type { Context, Spares } from "./context.js";
 import { check, cuda, type Handle } from "./driver.js";
 import type { Job, Step } from "./job.js";

@@ -1,7 +1,7 @@
 /** Gives a device its buffers from the shared heap, on huge pages while memory is plentiful. */
 import { totalmem } from "node:os";
 import type { Allocator } from "../../devices/cpu/index.js";
-import type { Heap } from "./heap.js";
+import type { Heap } from "../../devices/heap.js";
 import { useHugePages } from "./system.js";
 
 /**

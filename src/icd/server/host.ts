@@ -1,4 +1,6 @@
 /** What the server can have done in the host program while no call is in progress. */
+
+import type { Heap } from "../../devices/heap.js";
 import { CL_OUT_OF_HOST_MEMORY, ClError, type Handle } from "../../driver/index.js";
 import {
   CALLBACK_BYTES,
@@ -14,7 +16,6 @@ import {
   LANE_TRANSFERS,
 } from "../protocol.js";
 import type { Control } from "./control.js";
-import type { Heap } from "./heap.js";
 import { type Job, Lane } from "./lane.js";
 import { copyTo } from "./system.js";
 

@@ -1,5 +1,6 @@
 /** The process behind the installable driver. Only the shim starts it, by way of `start.ts`. */
 import { closeSync, writeSync } from "node:fs";
+import { Heap } from "../../devices/heap.js";
 import {
   CONTROL_BYTES,
   MEMORY_DESCRIPTOR,
@@ -7,7 +8,6 @@ import {
   SOCKET_DESCRIPTOR,
 } from "../protocol.js";
 import { usableMemoryBytes } from "./buffer-allocator.js";
-import { Heap } from "./heap.js";
 import { Server } from "./server.js";
 import { dieWithHost, discardPages, mapShared, receive, report } from "./system.js";
 

@@ -17,7 +17,7 @@ import {
   type Stream,
   type Submission,
 } from "../../devices/device.js";
-import type { Heap } from "./heap.js";
+import type { Heap } from "../../devices/heap.js";
 import { hostCopyJob } from "./host-copy.js";
 import type { Lane } from "./lane.js";
 import { type StagedCopy, Staging } from "./staging.js";

@@ -5,6 +5,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type CpuDevice, openCpuDevice } from "../../devices/cpu/index.js";
 import { type CudaDevice, openCudaDevices } from "../../devices/cuda/index.js";
+import type { Heap } from "../../devices/heap.js";
 import { CL_DEVICE_TYPE_ALL, ClError, type DriverExtras } from "../../driver/index.js";
 import { openWeftDriver } from "../../driver/weft/index.js";
 import {
@@ -18,7 +19,6 @@ import { bufferAllocator } from "./buffer-allocator.js";
 import { Control } from "./control.js";
 import { Dispatcher } from "./dispatcher.js";
 import { HandleSlots } from "./handle-slots.js";
-import type { Heap } from "./heap.js";
 import { Host } from "./host.js";
 import type { Lane } from "./lane.js";
 import { Placement } from "./placement.js";

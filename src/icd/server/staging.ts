@@ -13,7 +13,7 @@ import {
   type Region,
   type Stream,
 } from "../../devices/device.js";
-import type { Heap } from "./heap.js";
+import type { Heap } from "../../devices/heap.js";
 import { type AddressedRegion, hostCopyJob } from "./host-copy.js";
 import type { Lane } from "./lane.js";
 import { PAGE_BYTES } from "./system.js";

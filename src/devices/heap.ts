@@ -1,6 +1,6 @@
 /**
- * The allocator of the memory that host and server see at one address. Its books are kept here, out
- * of any kernel's reach. Free neighbours merge, and free blocks are binned by powers of two.
+ * An allocator for a range of addresses. Its books are kept here, out of any kernel's reach. Free
+ * neighbours merge, and free blocks are binned by powers of two.
  */
 
 const ALIGNMENT = 128;

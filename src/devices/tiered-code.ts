@@ -1,8 +1,26 @@
 /** A variant's code: made quickly at first, and with full effort once it has run long enough. */
-import type { Variant } from "../../compiler/cpu/plan.js";
-import type { Kernel } from "../../compiler/ir/ir.js";
-import type { CpuProgram } from "./program.js";
-import type { VariantCode } from "./variant-code.js";
+import type { Variant } from "../compiler/cpu/plan.js";
+import type { Kernel } from "../compiler/ir/ir.js";
+import type { DeviceError } from "./device.js";
+
+/** The code of one variant at one effort, as a CPU back end makes it. */
+export interface Tier {
+  /** One of these two is set once the code is made, or has failed. */
+  readonly loaded: object | undefined;
+  readonly error: DeviceError | undefined;
+  /** Of all its launches, and of making it. */
+  readonly totalNanoseconds: number;
+  readonly makingNanoseconds: number;
+  /** Launches queued since one last ended. */
+  backlog: number;
+  whenMade(): Promise<void>;
+  release(): void;
+}
+
+export interface CodeMaker<Code extends Tier> {
+  makeCode(kernel: Kernel, variant: Variant): Code;
+  isCached(kernel: Kernel, variant: Variant): boolean;
+}
 
 /** Code from the cache took no time to make, but its successor will. */
 const MIN_RUN_NANOSECONDS = 10e6;
@@ -13,23 +31,23 @@ const MAX_DRAFT_WORK_ITEMS = 2 ** 17;
 /** A launch is bound to its code when it is queued, long before a deep queue shows it to be hot. */
 export const MAX_QUICK_BACKLOG = 32;
 
-export class TieredCode {
-  private quickCode: VariantCode | undefined = undefined;
-  private fullCode: VariantCode | undefined = undefined;
+export class TieredCode<Code extends Tier> {
+  private quickCode: Code | undefined = undefined;
+  private fullCode: Code | undefined = undefined;
 
   constructor(
-    private readonly program: CpuProgram,
+    private readonly program: CodeMaker<Code>,
     private readonly kernel: Kernel,
     readonly variant: Variant,
   ) {}
 
-  full(): VariantCode {
+  full(): Code {
     this.fullCode ??= this.program.makeCode(this.kernel, this.variant);
     return this.fullCode;
   }
 
   /** Once there is quick code, only a launch that is far back in a queue waits for the better. */
-  best(workItems: number): VariantCode {
+  best(workItems: number): Code {
     if (!this.quickCode) {
       if (this.fullCode || this.program.isCached(this.kernel, this.variant)) return this.full();
       const effort = workItems <= MAX_DRAFT_WORK_ITEMS ? "draft" : "quick";

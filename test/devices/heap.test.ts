@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Heap } from "../../src/devices/heap.js";
 import { HandleSlots } from "../../src/icd/server/handle-slots.js";
-import { Heap } from "../../src/icd/server/heap.js";
 
 const START = 2 ** 46;
 const SIZE = 2 ** 32;

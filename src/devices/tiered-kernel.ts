@@ -1,0 +1,90 @@
+/** A kernel on either CPU back end: its variants, and the choice of code for each launch. */
+import type { NdRange } from "../compiler/cpu/launch.js";
+import { generalVariant, planLaunch, type Variant } from "../compiler/cpu/plan.js";
+import type { Kernel } from "../compiler/ir/ir.js";
+import { type KernelFacts, kernelFacts } from "../compiler/kernel-facts.js";
+import type { DeviceKernel } from "./device.js";
+import { isSameData } from "./same-data.js";
+import { type CodeMaker, type Tier, TieredCode } from "./tiered-code.js";
+
+export const MAX_WORK_GROUP_SIZE = 4096;
+/** Launches that would need a further variant get the general one. */
+export const MAX_VARIANTS = 12;
+/** Code for any image format and sampler is many times larger, so these come before it. */
+const MAX_FORMAT_VARIANTS = 52;
+const PREFERRED_GROUP_MULTIPLE = 16;
+
+export class TieredKernel<Code extends Tier, Program extends CodeMaker<Code>>
+  implements DeviceKernel
+{
+  readonly maxWorkGroupSize = MAX_WORK_GROUP_SIZE;
+  readonly preferredWorkGroupMultiple = PREFERRED_GROUP_MULTIPLE;
+  readonly localVariableBytes: number;
+  readonly privateBytes: number;
+  readonly facts: KernelFacts;
+  private readonly variants: TieredCode<Code>[] = [];
+  private general: Code | undefined = undefined;
+  private hasLaunched = false;
+
+  constructor(
+    readonly program: Program,
+    private readonly definition: Kernel,
+    private readonly threads: number,
+  ) {
+    this.facts = kernelFacts(definition);
+    this.localVariableBytes = this.facts.localVariableBytes;
+    this.privateBytes = this.facts.privateBytes;
+  }
+
+  async precompile(range?: NdRange): Promise<void> {
+    // Code that is specialized on arguments cannot be foreseen from the range.
+    if (!range || this.facts.formatWords.length > 0) return this.generalCode().whenMade();
+    const args = new Uint8Array(this.definition.signature.argumentBytes);
+    const { variant } = planLaunch(this.facts, range, args, this.threads);
+    return (this.tiersFor(variant)?.full() ?? this.generalCode()).whenMade();
+  }
+
+  /**
+   * Where the general code is there, no launch waits for better code, and the first launch does
+   * not even ask for it: that is the promise of compiling ahead.
+   */
+  codeFor(variant: Variant, workItems: number): Code {
+    const isFirstLaunch = !this.hasLaunched;
+    this.hasLaunched = true;
+    const standIn = this.general?.loaded && this.general;
+    const tiers = standIn && isFirstLaunch ? this.knownTiers(variant) : this.tiersFor(variant);
+    const code = tiers?.best(workItems) ?? this.generalCode();
+    return code.loaded || !standIn ? code : standIn;
+  }
+
+  /** Gives nothing once the kernel has all the variants that it may. */
+  private tiersFor(variant: Variant): TieredCode<Code> | undefined {
+    const tiers = this.tiersWithin(MAX_VARIANTS, variant);
+    const { argumentWords } = variant;
+    if (tiers || argumentWords.length === 0) return tiers;
+    const anyRange = { ...generalVariant, argumentWords };
+    return this.tiersWithin(MAX_VARIANTS + MAX_FORMAT_VARIANTS, anyRange);
+  }
+
+  private tiersWithin(limit: number, variant: Variant): TieredCode<Code> | undefined {
+    const known = this.knownTiers(variant);
+    if (known || this.variants.length >= limit) return known;
+    const tiers = new TieredCode(this.program, this.definition, structuredClone(variant));
+    this.variants.push(tiers);
+    return tiers;
+  }
+
+  private knownTiers(variant: Variant): TieredCode<Code> | undefined {
+    return this.variants.find((known) => isSameData(known.variant, variant));
+  }
+
+  private generalCode(): Code {
+    this.general ??= this.program.makeCode(this.definition, generalVariant);
+    return this.general;
+  }
+
+  release(): void {
+    this.general?.release();
+    for (const tiers of this.variants) tiers.release();
+  }
+}
