@@ -26,13 +26,15 @@ function commonOptions(buildId: string): BuildOptions & { write: false } {
 /** Writes one CommonJS script, the form that V8 can keep as bytecode. Its first line names the build. */
 export async function bundleScript(entryPoint: string, path: string): Promise<void> {
   const buildId = hashSources();
+  const common = commonOptions(buildId);
+  const scriptUrl = 'const scriptUrl = require("node:url").pathToFileURL(__filename).href;';
   const { outputFiles } = await build({
-    ...commonOptions(buildId),
+    ...common,
     entryPoints: [entryPoint],
     outfile: path,
     format: "cjs",
-    banner: { js: `// ${buildId}\n"use strict";` },
-    logOverride: { "empty-import-meta": "silent" }, // Only code run from source reads it.
+    banner: { js: `// ${buildId}\n"use strict";${scriptUrl}` },
+    define: { ...common.define, "import.meta.url": "scriptUrl" },
   });
   outputFiles.forEach(replace);
 }

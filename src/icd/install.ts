@@ -18,6 +18,7 @@ import {
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { koffi } from "../devices/ffi.js";
 import { generateEntryPoints, generateHeader } from "./generate-shim.js";
 
 const ICD_FILE = "weftcl.icd";
@@ -89,9 +90,19 @@ function replaceFile(path: string, content: Buffer | string): void {
   }
 }
 
+/** The server maps the host's memory through it, whichever back end runs the kernels. */
+function requireKoffi(): void {
+  try {
+    koffi();
+  } catch (error) {
+    throw new Error(`the installable driver needs native calls, and ${(error as Error).message}`);
+  }
+}
+
 /** Gives the path of the `.icd` file. */
 export function installDriver(vendorFolder: string): string {
   if (process.platform !== "linux") throw new Error("the installable driver needs Linux");
+  requireKoffi();
   const folder = resolve(vendorFolder);
   if (folder.includes("\n")) throw new Error("an .icd file cannot name a path with a line break");
   mkdirSync(folder, { recursive: true });

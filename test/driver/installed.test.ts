@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import koffi from "koffi";
 import { beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { koffi } from "../../src/devices/ffi.js";
 import * as cl from "../../src/driver/index.js";
 import { openInstalledDriver } from "../../src/driver/installed/index.js";
 
@@ -100,7 +100,7 @@ describe("an installed driver", () => {
   test("runs destructors last first, once sub-buffers and commands are done with the storage", async () => {
     // Intel's runtime refuses a sub-buffer of storage that is not aligned.
     const memory = new Uint8Array(8192);
-    const storage = memory.subarray(Number(-koffi.address(memory) & 4095n));
+    const storage = memory.subarray(Number(-koffi().address(memory) & 4095n));
     const buffer = driver.createBuffer(context, cl.CL_MEM_USE_HOST_PTR, 4096, storage);
     const part = driver.createSubBuffer(buffer, 0, cl.CL_BUFFER_CREATE_TYPE_REGION, [0, 16]);
     const order: number[] = [];

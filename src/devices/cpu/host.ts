@@ -70,20 +70,22 @@ function darwinProcessor(): Processor {
   };
 }
 
-export function hostProcessor(): Processor {
+export function requireNativeSystem(): void {
   const { platform, arch } = process;
-  if (arch === "x64" || arch === "arm64") {
-    if (platform === "linux") return linuxProcessor();
-    if (platform === "darwin") return darwinProcessor();
-  }
-  const reason = `the CPU device needs Linux or macOS on x64 or arm64, not ${platform} on ${arch}`;
+  if (["linux", "darwin"].includes(platform) && ["x64", "arm64"].includes(arch)) return;
+  const reason = `native code needs Linux or macOS on x64 or arm64, not ${platform} on ${arch}`;
   throw new DeviceError("resources", reason);
+}
+
+export function hostProcessor(): Processor {
+  requireNativeSystem();
+  return process.platform === "linux" ? linuxProcessor() : darwinProcessor();
 }
 
 /** The level that was asked for, or else the best one. */
 export function chooseLevel({ levels }: Processor, wanted: CpuLevel | undefined): CpuLevel {
   if (levels.length === 0) {
-    throw new DeviceError("resources", "the CPU device needs SSE4.2, and /proc/cpuinfo lists none");
+    throw new DeviceError("resources", "native code needs SSE4.2, and /proc/cpuinfo lists none");
   }
   if (wanted && !levels.includes(wanted)) {
     const lack = `WEFTCL_CPU is '${wanted}', but this processor has no ${cpuLevels[wanted].title}`;

@@ -3,8 +3,9 @@
  * number: user space ends far below 2^53, and BigInt would allocate on every command.
  */
 import { constants } from "node:buffer";
-import koffi, { type LibraryHandle } from "koffi";
+import type { LibraryHandle } from "koffi";
 import { DeviceError } from "../device.js";
+import { koffi } from "../ffi.js";
 
 export type Address = number;
 export type NativeFunction = ReturnType<LibraryHandle["func"]>;
@@ -37,7 +38,7 @@ export function once<Result extends object>(make: () => Result): () => Result {
   };
 }
 
-const processLibrary = once(() => koffi.load(null));
+const processLibrary = once(() => koffi().load(null));
 
 /** All are bound at once, because a look-up would block while libLLVM loads in the background. */
 export const libc = once(() =>
@@ -76,7 +77,7 @@ export function symbolAddress(name: string, library = processLibrary()): Address
 /** Generated functions take and give 64-bit integers. */
 export function functionAt(address: Address, parameterCount: number): NativeFunction {
   const parameters = new Array<string>(parameterCount).fill("int64_t");
-  return koffi.decode(address, koffi.proto("int64_t", parameters));
+  return koffi().decode(address, koffi().proto("int64_t", parameters));
 }
 
 /**
@@ -84,7 +85,7 @@ export function functionAt(address: Address, parameterCount: number): NativeFunc
  * main thread `process.exit` and an uncaught error free nothing, and call nothing.
  */
 export function callAtTeardown(nativeFunction: Address, argument: Address): void {
-  libc().napi_add_env_cleanup_hook(koffi.node.env, nativeFunction, argument);
+  libc().napi_add_env_cleanup_hook(koffi().node.env, nativeFunction, argument);
 }
 
 /** Gives the `pthread_t`, or `undefined` if the system refuses. */
@@ -121,12 +122,12 @@ export function viewAt(address: Address, byteLength: number): ArrayBuffer {
     const reason = `a view holds at most ${constants.MAX_LENGTH} bytes, not ${byteLength}`;
     throw new DeviceError("resources", reason);
   }
-  return koffi.view(address, byteLength);
+  return koffi().view(address, byteLength);
 }
 
 export function addressOf(array: Uint8Array): Address {
   // Asking for the buffer moves a small array out of V8's heap, where it could be moved.
-  return Number(koffi.address(new Uint8Array(array.buffer))) + array.byteOffset;
+  return Number(koffi().address(new Uint8Array(array.buffer))) + array.byteOffset;
 }
 
 /**

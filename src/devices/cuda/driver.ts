@@ -2,10 +2,11 @@
  * The CUDA driver API, through koffi. Handles and addresses are plain numbers, as on the CPU device.
  * Every function gives a status, which `check` turns into a `DeviceError`.
  */
-import koffi from "koffi";
+
 import { MIN_CUDA_VERSION } from "../../compiler/ptx/launch.js";
 import { bind, type NativeFunction, once, POINTER } from "../cpu/native.js";
 import { DeviceError } from "../device.js";
+import { koffi } from "../ffi.js";
 
 export type Handle = number;
 
@@ -19,7 +20,7 @@ function bindAll<Name extends string>(table: Record<Name, string[]>): Record<Nam
   return bind(library(), Object.fromEntries(rows)) as Record<Name, NativeFunction>;
 }
 
-const library = once(() => koffi.load("libcuda.so.1"));
+const library = once(() => koffi().load("libcuda.so.1"));
 
 /** What listing the GPUs needs, which even a driver that is too old has. Throws without a driver. */
 export const queries = once(() =>

@@ -1,5 +1,6 @@
 /** Makes a `Driver` method from each row of the API table and the loader's function of that name. */
-import koffi, { type LibraryHandle } from "koffi";
+import type { LibraryHandle } from "koffi";
+import { koffi } from "../../devices/ffi.js";
 import type { Handle, ImageFormat, Mapping, Room } from "../../runtime/api-types.js";
 import {
   CL_INVALID_OPERATION,
@@ -166,7 +167,7 @@ export function loadOpenCl(): LibraryHandle | undefined {
     win32: "OpenCL.dll",
   };
   try {
-    return koffi.load(paths[process.platform] ?? "libOpenCL.so.1");
+    return koffi().load(paths[process.platform] ?? "libOpenCL.so.1");
   } catch {
     return undefined;
   }

@@ -5,7 +5,7 @@
  * for that thread would never end. Event callbacks and the destructors of memory objects are common
  * enough to be done without these: see `event-watcher.ts` and `lifetimes.ts`.
  */
-import koffi from "koffi";
+import { koffi } from "../../devices/ffi.js";
 import type { NativeKernel } from "../../runtime/api-types.js";
 
 /** Commands in a queue that will call JavaScript. */
@@ -16,7 +16,7 @@ export function isBlockingSafe(): boolean {
 }
 
 function register(parameters: string[], callback: (...args: never[]) => void): bigint {
-  return koffi.register(callback, koffi.pointer(koffi.proto("void", parameters)));
+  return koffi().register(callback, koffi().pointer(koffi().proto("void", parameters)));
 }
 
 /** For a function that C calls at most once. `onRefusal` gets the way to drop it uncalled. */
@@ -25,7 +25,7 @@ function once(
   callback: (first: bigint) => void,
   onRefusal: (() => void)[],
 ): bigint {
-  const drop = (): void => koffi.unregister(pointer);
+  const drop = (): void => koffi().unregister(pointer);
   const pointer = register(parameters, (first: bigint) => {
     setImmediate(drop);
     callback(first);
@@ -54,7 +54,7 @@ export function contextNotify(
   onRefusal: (() => void)[],
 ): bigint {
   const pointer = register(["str", "void *", "size_t", "void *"], (text: string) => notify(text));
-  onRefusal.push(() => koffi.unregister(pointer));
+  onRefusal.push(() => koffi().unregister(pointer));
   return pointer;
 }
 
@@ -69,7 +69,7 @@ export function svmFree(free: () => void, onRefusal: (() => void)[]): bigint {
 /** The command ends when `run` returns: a C driver cannot wait for a promise. */
 export function nativeKernel(run: NativeKernel, size: number, onRefusal: (() => void)[]): bigint {
   const call = (args: bigint): void => {
-    run(size === 0 ? new Uint8Array(0) : new Uint8Array(koffi.view(args, size)).slice());
+    run(size === 0 ? new Uint8Array(0) : new Uint8Array(koffi().view(args, size)).slice());
   };
   return fromCommand(["void *"], call, onRefusal);
 }

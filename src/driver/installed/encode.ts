@@ -1,6 +1,7 @@
 /** Turns the arguments of a `Driver` method into C's, kind by kind. */
-import koffi from "koffi";
+
 import type { HostMemory } from "../../devices/device.js";
+import { koffi } from "../../devices/ffi.js";
 import type { Handle, List, Sizes } from "../../runtime/api-types.js";
 import { CL_INVALID_VALUE } from "../../runtime/constants.js";
 import { ClError } from "../../runtime/error.js";
@@ -28,7 +29,7 @@ export class Frame {
 
   addresses(arrays: readonly (Uint8Array | null)[]): BigUint64Array {
     this.borrowed.push(arrays);
-    return BigUint64Array.from(arrays, (array) => (array ? koffi.address(array) : 0n));
+    return BigUint64Array.from(arrays, (array) => (array ? koffi().address(array) : 0n));
   }
 }
 
@@ -135,7 +136,7 @@ export const ENCODERS: Encoders = {
   eventCallback: () => [null, null],
   svmFree: (frame, free) => [free ? svmFree(free, frame.onRefusal) : null, null],
   nativeKernel: (frame, run, args, size, mems, offsets) => {
-    const base = args?.length ? koffi.address(args) : 0n;
+    const base = args?.length ? koffi().address(args) : 0n;
     const places = offsets?.length ? offsets.map((offset) => base + BigInt(offset)) : null;
     const pointer = run && nativeKernel(run, size, frame.onRefusal);
     return [pointer, atLeast(size, args), size, ...counted(mems), words(places)];

@@ -3,7 +3,7 @@
  * are. Those replaced here add what C leaves to its caller: waiting without blocking, keeping
  * arrays alive, and knowing how long a mapping is.
  */
-import koffi from "koffi";
+import { koffi } from "../../devices/ffi.js";
 import type { Handle, List, Mapping } from "../../runtime/api-types.js";
 import {
   CL_BUILD_PROGRAM_FAILURE,
@@ -36,7 +36,7 @@ function withExtent(mapping: Mapping, byteLength: number): Mapping {
   const memory =
     byteLength > MAX_VIEW_BYTES
       ? { address, byteLength }
-      : new Uint8Array(koffi.view(address, byteLength));
+      : new Uint8Array(koffi().view(address, byteLength));
   return { ...mapping, memory };
 }
 
@@ -202,7 +202,7 @@ export function openInstalledDriver(): Driver {
   const watcher = new EventWatcher(api, (event, done) => {
     wait ??= declare(library, "waitForEvents");
     waitedFor[0] = BigInt(event);
-    wait.async(1, koffi.address(waitedFor), done);
+    wait.async(1, koffi().address(waitedFor), done);
   });
   const lifetimes = new Lifetimes(api, watcher);
   return {

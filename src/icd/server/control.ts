@@ -1,5 +1,5 @@
 /** The server's view of the control block, and the waits of host threads that it can end. */
-import koffi from "koffi";
+import { koffi } from "../../devices/ffi.js";
 import { CL_OUT_OF_HOST_MEMORY, ClError } from "../../driver/index.js";
 import {
   CONTROL_BYTES,
@@ -29,7 +29,7 @@ export class Control {
     const address = mapShared(0, CONTROL_BYTES);
     if (address === undefined) throw new Error("cannot map the memory shared with the host");
     this.address = address;
-    const buffer = koffi.view(BigInt(address), CONTROL_BYTES);
+    const buffer = koffi().view(BigInt(address), CONTROL_BYTES);
     this.bytes = new Uint8Array(buffer);
     this.ints = new Int32Array(buffer);
     this.words = new BigUint64Array(buffer);

@@ -10,7 +10,7 @@ import { Script } from "node:vm";
 
 const filename = join(__dirname, "icd-server-code.cjs");
 const code = readFileSync(filename, "utf8");
-const source = `(function (require) {${code}\n})`;
+const source = `(function (require, __filename) {${code}\n})`;
 /** The first line names the build. V8 itself tells sources apart only by their length. */
 const stamp = Buffer.from(code.slice(0, code.indexOf("\n")));
 
@@ -31,6 +31,9 @@ function readBytecode(path: string): Buffer | undefined {
 }
 
 const [argument] = process.argv.slice(2);
-if (argument === "--compile") process.stdout.write(compileEveryFunction());
-else
-  new Script(source, { filename, cachedData: readBytecode(argument) }).runInThisContext()(require);
+if (argument === "--compile") {
+  process.stdout.write(compileEveryFunction());
+} else {
+  const script = new Script(source, { filename, cachedData: readBytecode(argument) });
+  script.runInThisContext()(require, filename);
+}

@@ -1,9 +1,9 @@
 /** The few system calls that the server needs and Node lacks. The numbers are Linux's. */
 import { writeSync } from "node:fs";
-import koffi from "koffi";
+import { koffi } from "../../devices/ffi.js";
 import { HUGE_PAGE_BYTES, MEMORY_DESCRIPTOR, SOCKET_DESCRIPTOR } from "../protocol.js";
 
-const libc = koffi.load(null);
+const libc = koffi().load(null);
 const mmap = libc.func("int64_t mmap(uint64_t, size_t, int, int, int, int64_t)");
 const munmap = libc.func("int munmap(uint64_t, size_t)");
 const madvise = libc.func("int madvise(uint64_t, size_t, int)");

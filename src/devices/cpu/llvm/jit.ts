@@ -4,8 +4,8 @@
  * every version of LLVM.
  */
 import { isMainThread } from "node:worker_threads";
-import koffi from "koffi";
 import { DeviceError } from "../../device.js";
+import { koffi } from "../../ffi.js";
 import { ADDRESS, type Address, callAtTeardown, Words } from "../native.js";
 import type { Llvm } from "./library.js";
 
@@ -44,7 +44,7 @@ export class Jit {
     };
     api.LLVMOrcExecutionSessionSetErrorReporter(this.session, callback(onError, 2), null);
     this.onLookup = callback((error, pairs) => {
-      if (error === 0) this.found = Number(koffi.decode.uint64(pairs + pairLayout.address));
+      if (error === 0) this.found = Number(koffi().decode.uint64(pairs + pairLayout.address));
       else onError(0, error);
     }, 4);
   }
@@ -115,6 +115,6 @@ export class Jit {
 }
 
 function callback(body: (first: Address, second: Address) => void, parameterCount: number): bigint {
-  const prototype = koffi.proto("void", new Array<string>(parameterCount).fill(ADDRESS));
-  return koffi.register(body, koffi.pointer(prototype));
+  const prototype = koffi().proto("void", new Array<string>(parameterCount).fill(ADDRESS));
+  return koffi().register(body, koffi().pointer(prototype));
 }

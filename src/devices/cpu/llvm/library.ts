@@ -1,7 +1,8 @@
 /** Loads libLLVM, once for the thread, and binds the part of its C API that the device uses. */
-import koffi, { type LibraryHandle } from "koffi";
+import type { LibraryHandle } from "koffi";
 import type { CpuTarget } from "../../../compiler/cpu/target.js";
 import { DeviceError } from "../../device.js";
+import { koffi } from "../../ffi.js";
 import {
   ADDRESS,
   type Address,
@@ -107,7 +108,7 @@ export class Llvm {
 
   /** The text of a string that LLVM made, which is then freed. */
   takeMessage(message: Address): string {
-    const text = koffi.decode.string(message);
+    const text = koffi().decode.string(message);
     this.api.LLVMDisposeMessage(message);
     return text;
   }
@@ -115,7 +116,7 @@ export class Llvm {
   /** The text of an `LLVMErrorRef`, which is then freed. */
   takeError(error: Address): string {
     const message = this.api.LLVMGetErrorMessage(error);
-    const text = koffi.decode.string(message);
+    const text = koffi().decode.string(message);
     this.api.LLVMDisposeErrorMessage(message);
     return text;
   }
@@ -138,7 +139,7 @@ export interface LlvmInstallation extends LlvmFile {
 
 function openLibrary(path: string, refusal: string): LibraryHandle {
   try {
-    const library = koffi.load(path, { lazy: true });
+    const library = koffi().load(path, { lazy: true });
     libc().dlopen(path, RTLD_LAZY | RTLD_LOCAL); // Code may outlive koffi's own reference.
     return library;
   } catch (error) {
@@ -162,21 +163,9 @@ function namedInstallation(path: string): LlvmInstallation {
   return { path, version, load: once(() => bindLibrary(library, { path, version })) };
 }
 
-export function missingLlvmError(): DeviceError {
-  const command =
-    process.platform === "darwin"
-      ? "'brew install llvm'"
-      : "'apt install libllvm19' (or libllvm15), 'dnf install llvm-libs' or 'pacman -S llvm-libs'";
-  return new DeviceError(
-    "resources",
-    `the CPU device needs libLLVM ${OLDEST_LLVM} or later, and none was found. ` +
-      `Install it with ${command}, or set WEFTCL_LLVM to the library's path`,
-  );
-}
-
 function systemInstallation(): LlvmInstallation {
   const [file] = findLlvmFiles(usualFolders());
-  if (!file) throw missingLlvmError();
+  if (!file) throw new DeviceError("resources", `no libLLVM ${OLDEST_LLVM} or later was found`);
   const refusal = `${file.path} cannot be loaded (WEFTCL_LLVM can name another libLLVM)`;
   const load = once(() => bindLibrary(openLibrary(file.path, refusal), file));
 
