@@ -1,10 +1,32 @@
-import { defineConfig } from "vitest/config";
+import { availableParallelism } from "node:os";
+import { configDefaults, defineConfig } from "vitest/config";
+import { SkipReporter } from "./test/support/skip-reporter.js";
+
+const inFolders = (...names: string[]): string[] => names.map((name) => `test/${name}/*.test.ts`);
+
+/** These change nothing global. In one process they share loaded modules and V8's optimized code. */
+const compilerTests = inFolders(
+  ...["preprocess", "frontend", "ir", "passes", "spmd", "generated"],
+  ...["builtins", "math", "printf", "ptx"],
+);
 
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
     pool: "forks",
+    maxWorkers: Math.min(availableParallelism(), 8),
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    reporters: ["default", new SkipReporter()],
+    projects: [
+      { extends: true, test: { name: "compiler", include: compilerTests, isolate: false } },
+      {
+        extends: true,
+        test: {
+          name: "product",
+          include: ["test/**/*.test.ts"],
+          exclude: [...configDefaults.exclude, ...compilerTests],
+        },
+      },
+    ],
   },
 });

@@ -3,7 +3,7 @@ import type { Module } from "../../src/compiler/ir/ir.js";
 import type { Arguments, Context } from "../../src/index.js";
 import { optimizeModule } from "../support/canonical-form.js";
 import { type Argument, buildModule, interpret } from "../support/interpret.js";
-import { type NativeRunner, type VariantKind, variantKinds } from "../support/native.js";
+import { type KernelRunner, type VariantKind, variantKinds } from "../support/runner.js";
 import { type GeneratedKernel, KERNEL_NAME, type Launch } from "./kernel.js";
 import { render } from "./scope.js";
 
@@ -32,7 +32,7 @@ export const optimized: Runner = async ({ module }, range, args) => {
 };
 
 /** The source picks the kind of variant, so that a failing kernel fails again. */
-export function onLevel(runner: NativeRunner, wanted?: VariantKind): Runner {
+export function onLevel(runner: KernelRunner, wanted?: VariantKind): Runner {
   return async ({ module, source }, range, args) => {
     const kind = wanted ?? variantKinds[source.length % variantKinds.length];
     runner.run(module, KERNEL_NAME, range, Object.values(args), kind);

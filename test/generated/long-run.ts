@@ -7,8 +7,9 @@
 import { Command, Option } from "commander";
 import { isCpuLevel } from "../../src/devices/cpu/targets.js";
 import { createContext } from "../../src/index.js";
-import { gpuRunner } from "../support/gpu.js";
-import { nativeRunner, type VariantKind, variantKinds } from "../support/native.js";
+import { nativeRunner } from "../support/native.js";
+import { type VariantKind, variantKinds } from "../support/runner.js";
+import { openRunner } from "../support/runners.js";
 import {
   findDifference,
   onDevice,
@@ -26,7 +27,7 @@ const command = new Command()
   .argument("[last]", "the last seed; by default the first", Number)
   .option(
     "--on <targets...>",
-    "'optimized' for the interpreter, CPU levels, 'gpu', or names of platforms",
+    "'optimized' for the interpreter, CPU levels, 'wasm', 'aarch64', 'gpu', or names of platforms",
     ["optimized", "weftcl"],
   )
   .addOption(
@@ -80,8 +81,8 @@ async function shrinkFailure(kernel: GeneratedKernel, runner: Runner, failure: s
 async function runnerFor(target: string) {
   if (target === "optimized") return optimized;
   if (isCpuLevel(target)) return onLevel(nativeRunner(target), options.variant);
-  if (target === "gpu") {
-    return onLevel(gpuRunner() ?? command.error("there is no NVIDIA GPU"), options.variant);
+  if (["wasm", "aarch64", "gpu"].includes(target)) {
+    return onLevel(openRunner(target), options.variant);
   }
   return onDevice(await createContext({ platform: target }));
 }

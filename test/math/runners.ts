@@ -1,13 +1,13 @@
 /** Evaluates an OpenCL C expression for many arguments, on the interpreter or on a device. */
 
-import { runnerUnderTest } from "../support/gpu.js";
 import { buildModule, interpret } from "../support/interpret.js";
-import type { NativeRunner } from "../support/native.js";
+import type { KernelRunner } from "../support/runner.js";
+import { isNarrowed, runnersUnderTest } from "../support/runners.js";
 
 export type FloatName = "float" | "double";
 export const floatNames: FloatName[] = ["float", "double"];
 
-function interpreter(hasFma: boolean): NativeRunner {
+function interpreter(hasFma: boolean): KernelRunner {
   return {
     name: `interpreter ${hasFma ? "with" : "without"} FMA`,
     hasFma,
@@ -16,9 +16,10 @@ function interpreter(hasFma: boolean): NativeRunner {
 }
 
 export const interpreters = [interpreter(true), interpreter(false)];
-const device = runnerUnderTest();
-/** One fuses `mad` and one does not. */
-export const runners = [device, interpreter(!device.hasFma)];
+const devices = runnersUnderTest();
+const standIns = interpreters.filter(({ hasFma }) => devices.every((own) => own.hasFma !== hasFma));
+/** Unless a run is narrowed to one device, one of them fuses `mad` and one does not. */
+export const runners = isNarrowed ? devices : [...devices, ...standIns];
 
 export interface Job {
   type: FloatName;
@@ -29,7 +30,7 @@ export interface Job {
 }
 
 export function evaluateOn(
-  runner: NativeRunner,
+  runner: KernelRunner,
   { type, expression, inputs, options }: Job,
 ): number[] {
   const source = `kernel void k(global ${type} *data) {

@@ -4,6 +4,9 @@ import { Memory } from "../../src/compiler/ir/memory.js";
 import { formatPrintfBuffer, resetPrintfBuffer } from "../../src/compiler/printf/format.js";
 import { Random } from "../generated/random.js";
 import { buildModule, packArguments, toNdRange } from "../support/interpret.js";
+import { runnersUnderTest } from "../support/runners.js";
+
+const runners = runnersUnderTest();
 
 /** Runs `body` in each work-item, and gives the output and the contents of `results`. */
 function run(body: string, workItems = 1, bufferBytes = 4096) {
@@ -54,7 +57,12 @@ test.each([
   ["%p", "(global void *)0x1234", "0x1234"],
   ["%s|%y|%d", "1", "(null)|%y|%d"],
 ])("%s", (format, args, expected) => {
-  expect(run(`printf("${format}", ${args});`).text).toBe(expected);
+  const call = `printf("${format}", ${args});`;
+  expect(run(call).text).toBe(expected);
+  const module = buildModule(`kernel void test() { ${call} }`);
+  for (const runner of runners) {
+    expect(runner.run(module, "test", 3, []), runner.name).toBe(expected.repeat(3));
+  }
 });
 
 test("a call that does not fit gives -1 and prints nothing", () => {

@@ -5,10 +5,10 @@ import { generateKernel } from "../generated/kernel.js";
 import { gpuRunner } from "../support/gpu.js";
 import { buildModule, interpret } from "../support/interpret.js";
 import { failedLines, languagePrograms, newReport } from "../support/language-programs.js";
-import type { NativeRunner } from "../support/native.js";
+import type { KernelRunner } from "../support/runner.js";
 import { caseFiles, escapingArguments, seeds } from "./support.js";
 
-const gpu = gpuRunner() as NativeRunner;
+const gpu = gpuRunner() as KernelRunner;
 const kinds = ["full", "general"] as const;
 const input = Uint32Array.from({ length: 4096 }, (_, i) => Math.imul(i + 1, 0x9e3779b1) >>> 3);
 

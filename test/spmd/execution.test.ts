@@ -1,11 +1,13 @@
-/** Vectorized code against the interpreter, for each instruction set. */
+/** Vectorized code against the interpreter, for each back end and instruction set. */
 import { describe, expect, test } from "vitest";
 import { buildModule, interpret } from "../support/interpret.js";
 import { failedLines, languagePrograms, newReport } from "../support/language-programs.js";
-import { nativeRunner, runnersForEachLevel, variantKinds } from "../support/native.js";
+import { variantKinds } from "../support/runner.js";
+import { runnersByLevel, runnersUnderTest } from "../support/runners.js";
 import { buildCases } from "./support.js";
 
-const runners = runnersForEachLevel();
+const backends = runnersByLevel();
+const devices = runnersUnderTest();
 const input = Uint32Array.from({ length: 4096 }, (_, i) => Math.imul(i + 1, 0x9e3779b1) >>> 3);
 const N = 77;
 /** Whole vectors, and a tail in each group. */
@@ -21,7 +23,7 @@ describe.each(["strides.cl", "indices.cl", "control.cl"])("%s", (file) => {
       const expected = new Uint32Array(4096);
       interpret(module, name, range, [expected, input, N]);
       expect(expected.some((value) => value !== 0)).toBe(true);
-      for (const [index, runner] of runners.entries()) {
+      for (const [index, runner] of backends.flat().entries()) {
         const kind = variantKinds[(index + turn + name.length) % variantKinds.length];
         const actual = new Uint32Array(expected.length);
         runner.run(module, name, range, [actual, input, N], kind);
@@ -35,15 +37,16 @@ describe.each(["strides.cl", "indices.cl", "control.cl"])("%s", (file) => {
 describe.each(languagePrograms())("the language program $name", ({ source, kernels }) => {
   const module = buildModule(source);
   test.each(kernels)("%s", (name) => {
-    const report = newReport();
-    runners[name.length % runners.length].run(module, name, 1, [report, 0], "general");
-    expect(failedLines(report)).toEqual([]);
+    for (const levels of backends) {
+      const runner = levels[name.length % levels.length];
+      const report = newReport();
+      runner.run(module, name, 1, [report, 0], "general");
+      expect(failedLines(report), runner.name).toEqual([]);
+    }
   });
 });
 
-describe("what the interpreter cannot show", () => {
-  const runner = nativeRunner();
-
+describe.each(devices)("what the interpreter cannot show, on $name", (runner) => {
   test("work-items that take turns at a lock do not wait for each other for ever", () => {
     const module = buildModule(`kernel void count(volatile global int *cell) {
       while (atomic_cmpxchg(cell, 0, 1) != 0);
@@ -95,8 +98,7 @@ describe("what the interpreter cannot show", () => {
   });
 });
 
-describe("very long kernels", () => {
-  const runner = nativeRunner();
+describe.each(devices)("very long kernels, on $name", (runner) => {
   const counts = (length: number) => Array.from({ length }, (_, i) => i);
 
   function run(body: string) {

@@ -1,5 +1,5 @@
-import { runnerUnderTest } from "./gpu.js";
 import { type Argument, buildModule, type Range } from "./interpret.js";
+import { runnerUnderTest } from "./runners.js";
 
 const runner = runnerUnderTest();
 
