@@ -10,18 +10,17 @@ const compilerTests = inFolders(
   ...["builtins", "math", "printf", "ptx"],
 );
 
+const common = { pool: "forks", testTimeout: 120_000, hookTimeout: 120_000 };
+
 export default defineConfig({
   test: {
-    pool: "forks",
     maxWorkers: Math.min(availableParallelism(), 8),
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
     reporters: ["default", new SkipReporter()],
     projects: [
-      { extends: true, test: { name: "compiler", include: compilerTests, isolate: false } },
+      { test: { ...common, name: "compiler", include: compilerTests, isolate: false } },
       {
-        extends: true,
         test: {
+          ...common,
           name: "product",
           include: ["test/**/*.test.ts"],
           exclude: [...configDefaults.exclude, ...compilerTests],
