@@ -1,7 +1,8 @@
 /** Turns the VALUE of `--arg NAME=VALUE` into an argument, as the parameter's type directs. */
 import { SCALAR_ARRAYS, scalarWithin, viewAs } from "../api/arrays.js";
+import { parseNumber } from "../api/parse-number.js";
 import { ADDRESSING_MODES, FILTER_MODES } from "../api/sampler.js";
-import type { DataType, ScalarName } from "../compiler/signature.js";
+import type { DataType } from "../compiler/signature.js";
 import type {
   Argument,
   Context,
@@ -83,27 +84,6 @@ function parseFields(text: string): Value {
   } catch {
     throw new UsageError(`expected its fields as JSON or its bytes in a .npy file, not '${text}'`);
   }
-}
-
-const NAMED_FLOATS = new Map([
-  ["inf", Number.POSITIVE_INFINITY],
-  ["infinity", Number.POSITIVE_INFINITY],
-  ["nan", Number.NaN],
-]);
-
-/** Whether the number fits its type is the typed API's check. */
-function parseNumber(scalar: ScalarName, text: string): number | bigint {
-  const isNegative = text.startsWith("-");
-  const digits = text.replace(/^[+-]/, "").toLowerCase();
-  const isInteger = /^(\d+|0x[\da-f]+)$/.test(digits);
-  if (isInteger && scalar !== "float" && scalar !== "double") {
-    return isNegative ? -BigInt(digits) : BigInt(digits);
-  }
-  const decimal = isInteger ? digits : /^((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)f?$/.exec(digits)?.[1];
-  const magnitude = decimal ? Number(decimal) : NAMED_FLOATS.get(digits);
-  if (magnitude === undefined) throw new UsageError(`expected a number, not '${text}'`);
-  if (decimal && !Number.isFinite(magnitude)) throw new UsageError(`${text} is out of range`);
-  return isNegative ? -magnitude : magnitude;
 }
 
 async function parseBuffer(context: Context, element: DataType, text: string): Promise<Operand> {
