@@ -7,14 +7,17 @@ import { CompileLimitError } from "../limits.js";
 import { type OptimizeSettings, optimizeKernel } from "../optimize.js";
 import { canonicalizeLoops, preheaderOf } from "../passes/canonicalize-loops.js";
 import { simplify } from "../passes/simplify.js";
+import { unrollCounted } from "../passes/unroll-counted.js";
 import { layoutProgramData } from "../program-data.js";
 import { divideByConstants } from "./divide-by-constants.js";
 import { launchLayout, MAX_LAUNCH_BLOCK_BYTES } from "./launch.js";
 import { generalVariant, type PtxVariant, planLaunch } from "./plan.js";
 import { stepPointers } from "./step-pointers.js";
-import { unrollCounted } from "./unroll-counted.js";
 import { lowerWorkItems } from "./work-items.js";
 import { writePtx } from "./writer.js";
+
+/** Few copies of a loop with an unknown count, which may be small and may differ within a warp. */
+const COPIES = { knownLimit: 8, unknownLimit: 4 };
 
 export interface PtxCode {
   ptx: string;
@@ -30,7 +33,7 @@ export function optimizeInnerLoops(fn: Func, settings: OptimizeSettings): void {
     const preheader = preheaderOf(loop, dominators);
     // First, so that the copies share the pointers.
     stepPointers(loop, preheader);
-    unrollCounted(fn, loop, preheader);
+    unrollCounted(fn, loop, preheader, COPIES);
   }
   canonicalizeLoops(fn);
   simplify(fn, settings);

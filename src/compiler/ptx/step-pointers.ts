@@ -5,6 +5,8 @@
  * Needs:  the form of `canonicalizeLoops`.
  * Leaves: that form, and instructions to fold.
  */
+
+import { asCounter, isInvariant } from "../analysis/counters.js";
 import type { Loop } from "../analysis/loops.js";
 import { splitAddress } from "../analysis/memory.js";
 import { shiftCount } from "../analysis/ranges.js";
@@ -12,7 +14,6 @@ import { intConst } from "../ir/constants.js";
 import { type Block, isPure, type PureInst, terminator, type Value } from "../ir/ir.js";
 import type { PureOp } from "../ir/ops.js";
 import { addInput, insertBeforeTerminator, newPhi, newPure } from "../passes/edit.js";
-import { asCounter, isInvariant } from "./counters.js";
 
 /** Each takes two registers for the whole loop. */
 const MAX_POINTERS = 6;

@@ -1,7 +1,8 @@
 /** The header phis that advance by the same step in every iteration of a canonical loop. */
-import type { Loop } from "../analysis/loops.js";
-import { counterInputs } from "../analysis/trip-count.js";
+
 import { isInst, type Value } from "../ir/ir.js";
+import type { Loop } from "./loops.js";
+import { counterInputs } from "./trip-count.js";
 
 export interface Counter {
   start: Value;

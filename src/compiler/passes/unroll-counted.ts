@@ -5,6 +5,8 @@
  * Needs:  an innermost loop, in the form of `canonicalizeLoops`.
  * Leaves: reducible control flow, and instructions to fold.
  */
+
+import { asCounter, isInvariant } from "../analysis/counters.js";
 import type { Loop } from "../analysis/loops.js";
 import { fullRange } from "../analysis/ranges.js";
 import { Builder } from "../ir/builder.js";
@@ -20,14 +22,16 @@ import {
   terminator,
   type Value,
 } from "../ir/ir.js";
-import { addInput, appendCopy, inputFrom, newJump, retarget } from "../passes/edit.js";
-import { asCounter, isInvariant } from "./counters.js";
+import { addInput, appendCopy, inputFrom, newJump, retarget } from "./edit.js";
 
 const MAX_BODY_SIZE = 80;
-/** Few copies for an unknown count, which may be small and may differ within a warp. */
-const COPIES = { knownLimit: 8, unknownLimit: 4 };
 /** So that the distance that the copies cover cannot overflow. */
 const MAX_STEP = 2 ** 26;
+
+export interface Copies {
+  knownLimit: number;
+  unknownLimit: number;
+}
 
 /** The test `counter < limit`, if it is the header's and nothing else leaves the loop. */
 function onlyTest(loop: Loop): PureInst | undefined {
@@ -92,11 +96,11 @@ function copyIteration(builder: Builder, loop: Loop, state: Value[]): Value[] {
   return phis(header).map((phi) => copyOf(inputFrom(phi, latches[0])));
 }
 
-export function unrollCounted(fn: Func, loop: Loop, preheader: Block): void {
+export function unrollCounted(fn: Func, loop: Loop, preheader: Block, counts: Copies): boolean {
   const test = onlyTest(loop);
   const step = test && asCounter(test.args[0], loop)?.step;
-  if (!test || !step || !isWorthwhile(loop)) return;
-  const copies = test.args[1].op === "const" ? COPIES.knownLimit : COPIES.unknownLimit;
+  if (!test || !step || !isWorthwhile(loop)) return false;
+  const copies = test.args[1].op === "const" ? counts.knownLimit : counts.unknownLimit;
   const originals = phis(loop.header);
 
   const builder = new Builder(fn, preheader);
@@ -125,4 +129,5 @@ export function unrollCounted(fn: Func, loop: Loop, preheader: Block): void {
     phi.args[entry] = carried[i];
     phi.from[entry] = header;
   }
+  return true;
 }
