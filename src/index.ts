@@ -7,6 +7,7 @@ export { type Device, type DeviceFilter, listDevices } from "./api/device.js";
 export type { ClEvent, Profile, UserEvent } from "./api/event.js";
 export type { DeviceImage, ImageOptions } from "./api/image.js";
 export type { Kernel, LaunchOptions } from "./api/kernel.js";
+export type { StructType } from "./api/layouts.js";
 export type { Parameter } from "./api/parameters.js";
 export {
   type BuildDiagnostic,
@@ -14,7 +15,9 @@ export {
   type BuildOptions,
   type Program,
 } from "./api/program.js";
+export type { ProgramSource } from "./api/program-source.js";
 export type { CommandOptions, Queue, QueueOptions } from "./api/queue.js";
 export type { Range } from "./api/range.js";
 export type { Sampler, SamplerOptions } from "./api/sampler.js";
+export type { StructBuffer } from "./api/struct-buffer.js";
 export { ClError } from "./driver/index.js";

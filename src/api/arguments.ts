@@ -13,14 +13,17 @@ import { DeviceBuffer } from "./buffer.js";
 import { checkInteger, isRecord, withArticle } from "./checks.js";
 import type { Context } from "./context.js";
 import { DeviceImage } from "./image.js";
+import { isComposite, sameLayout } from "./layouts.js";
 import type { Parameter } from "./parameters.js";
 import { Sampler } from "./sampler.js";
-import { encodeValue, rawBytes, wrongArgument } from "./values.js";
+import { StructBuffer } from "./struct-buffer.js";
+import { encodeList, encodeValue, rawBytes, wrongArgument } from "./values.js";
 
 /** A scalar, a vector or an array as a list, or a struct as its fields or its bytes. */
 export type Value =
   | number
   | bigint
+  | boolean
   | ArrayBufferView
   | ArrayBuffer
   | readonly Value[]
@@ -31,7 +34,8 @@ export interface LocalMemory {
   localBytes: number;
 }
 
-export type Argument = Value | LocalMemory | DeviceBuffer | DeviceImage | Sampler | null;
+export type Argument =
+  Value | LocalMemory | DeviceBuffer | StructBuffer | DeviceImage | Sampler | null;
 
 /** By name, or by position. */
 export type Arguments = { readonly [name: string]: Argument } | readonly Argument[];
@@ -127,6 +131,17 @@ function bindBuffer(
   what: string,
 ): Binding {
   if (value === null) return { kind: "object", handle: 0 };
+  if (value instanceof StructBuffer && (element.size === 0 || isComposite(element))) {
+    if (element.size > 0 && !sameLayout(value.type, element)) {
+      const reason = `${what} was given a buffer of ${value.type.name}, which has another layout`;
+      throw new cl.ClError(cl.CL_INVALID_ARG_VALUE, reason);
+    }
+    return { kind: "object", handle: value.bytes.handleIn(context, what) };
+  }
+  if (Array.isArray(value) && isComposite(element)) {
+    if (writable) throw wrongArgument(`${what} is not const, so it`, "a buffer of structs", value);
+    return { kind: "array", array: { bytes: encodeList(element, value, what), writable, what } };
+  }
   const scalar = scalarWithin(element);
   const wanted = scalar && SCALAR_ARRAYS[scalar];
   const fits = (given: ArrayType | undefined): boolean =>

@@ -16,15 +16,10 @@ import { checkInteger, choose, invalid, withArticle } from "./checks.js";
 import type { Command, Enqueue } from "./command.js";
 import type { Context } from "./context.js";
 import type { ClEvent } from "./event.js";
+import { type ByteRange, locatePart, type Part } from "./part.js";
 import type { CommandOptions, Queue } from "./queue.js";
 import { ContextResource, type ResourceKind } from "./resource.js";
 import { encodeValue, scalarType } from "./values.js";
-
-/** A run of a buffer's elements. The default is from `offset` 0 to the end. */
-interface Part {
-  offset?: number;
-  length?: number;
-}
 
 /** @internal */
 export const BUFFER: ResourceKind = {
@@ -44,7 +39,7 @@ type MapAccess = "read" | "write" | "read-write";
 /** Offsets and lengths count elements, as those of typed arrays do. */
 export class DeviceBuffer<Data extends TypedArray = TypedArray> extends ContextResource {
   /** @internal */
-  static create(context: Context, source: unknown, length?: number): DeviceBuffer {
+  static create(context: Context, source: unknown, length?: unknown): DeviceBuffer {
     const { driver } = context;
     if (isArrayType(source)) {
       const count = checkInteger("a buffer's length", length, 1);
@@ -75,39 +70,16 @@ export class DeviceBuffer<Data extends TypedArray = TypedArray> extends ContextR
 
   /** Gives the elements in a new array, or `into` one, whose length is then the default. */
   read(options: CommandOptions & Part & { into?: Data } = {}): ClEvent<Data> {
-    return this.context.submit(options, ["offset", "length", "into"], (command) => {
-      const { into } = options;
-      if (into !== undefined) this.#checkArray("'into'", into);
-      const part = this.#locate(options.offset, options.length ?? into?.length);
-      const array = into ?? allocateArray(this.type, part.length);
-      checkInteger("the length of 'into'", array.length, part.length);
-      const bytes = bytesOf(array);
-      this.#transfer(command, part.size, (queue, waitList) =>
-        this.driver.enqueueReadBuffer(
-          queue,
-          this.handle,
-          part.start,
-          part.size,
-          bytes,
-          waitList,
-          true,
-        ),
-      );
-      this.context.arrayWrites.add(command, bytes.subarray(0, part.size));
-      return array;
-    });
+    return this.context.submit(options, ["offset", "length", "into"], (command) =>
+      this.readIn(command, options),
+    );
   }
 
   /** `data` is read in the command's turn, so it must not change until the event has ended. */
   write(data: Data, options: CommandOptions & { offset?: number } = {}): ClEvent {
-    return this.context.submit(options, ["offset"], (command) => {
-      this.#checkArray("the data", data);
-      const { start, size } = this.#locate(options.offset, data.length);
-      const bytes = bytesOf(data);
-      this.#transfer(command, size, (queue, waitList) =>
-        this.driver.enqueueWriteBuffer(queue, this.handle, start, size, bytes, waitList, true),
-      );
-    });
+    return this.context.submit(options, ["offset"], (command) =>
+      this.writeIn(command, data, options.offset),
+    );
   }
 
   /** Repeats a number, or an array whose size is a power of two up to 128 bytes. */
@@ -197,6 +169,39 @@ export class DeviceBuffer<Data extends TypedArray = TypedArray> extends ContextR
   }
 
   /** @internal */
+  readIn(command: Command, options: Part & { into?: Data }): Data {
+    const { into } = options;
+    if (into !== undefined) this.#checkArray("'into'", into);
+    const part = this.#locate(options.offset, options.length ?? into?.length);
+    const array = into ?? allocateArray(this.type, part.length);
+    checkInteger("the length of 'into'", array.length, part.length);
+    const bytes = bytesOf(array);
+    this.#transfer(command, part.size, (queue, waitList) =>
+      this.driver.enqueueReadBuffer(
+        queue,
+        this.handle,
+        part.start,
+        part.size,
+        bytes,
+        waitList,
+        true,
+      ),
+    );
+    this.context.arrayWrites.add(command, bytes.subarray(0, part.size));
+    return array;
+  }
+
+  /** @internal */
+  writeIn(command: Command, data: Data, offset?: number): void {
+    this.#checkArray("the data", data);
+    const { start, size } = this.#locate(offset, data.length);
+    const bytes = bytesOf(data);
+    this.#transfer(command, size, (queue, waitList) =>
+      this.driver.enqueueWriteBuffer(queue, this.handle, start, size, bytes, waitList, true),
+    );
+  }
+
+  /** @internal */
   mapIn(command: Command, access: MapAccess, part: Part = {}): Mapping<Data> {
     const { driver, handle } = this;
     const flags = choose("the access", access, MAP_FLAGS);
@@ -220,15 +225,8 @@ export class DeviceBuffer<Data extends TypedArray = TypedArray> extends ContextR
     }
   }
 
-  #locate(offset = 0, length?: number): { start: number; size: number; length: number } {
-    checkInteger("the offset", offset, 0, this.length);
-    const count = checkInteger("the length", length ?? this.length - offset, 0);
-    if (offset + count > this.length) {
-      const reason = `${count} elements at offset ${offset} do not fit a buffer of ${this.length}`;
-      throw new cl.ClError(cl.CL_INVALID_VALUE, reason);
-    }
-    const elementBytes = this.type.BYTES_PER_ELEMENT;
-    return { start: offset * elementBytes, size: count * elementBytes, length: count };
+  #locate(offset?: number, length?: number): ByteRange {
+    return locatePart({ offset, length }, this.length, this.type.BYTES_PER_ELEMENT);
   }
 
   #patternOf(value: unknown): Uint8Array {

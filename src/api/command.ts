@@ -20,6 +20,8 @@ export class Command {
   private signal?: AbortSignal;
   /** What the host's own part of the command threw. The driver knows only that it failed. */
   hostFailure?: { error: unknown };
+  /** Completes the result from what the steps gave, if they succeed. */
+  finishResult?: () => void;
 
   constructor(readonly queue: Queue) {
     this.driver = queue.driver;
@@ -91,6 +93,7 @@ export class Command {
     try {
       await driver.waitForEventsAsync([this.lastStep]);
       if (this.hostFailure) throw this.hostFailure.error;
+      this.finishResult?.();
       event.resolve(result, this.queue.profiling ? readProfile(driver, main) : undefined);
     } catch (error) {
       event.reject(this.firstCause(error));

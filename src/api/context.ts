@@ -10,10 +10,13 @@ import { Device, type DeviceType, firstDevice } from "./device.js";
 import { type ClEvent, UserEvent } from "./event.js";
 import { DeviceImage, type ImageOptions } from "./image.js";
 import type { ChannelArrays, ChannelType } from "./image-formats.js";
+import { isComposite, type StructType } from "./layouts.js";
 import { type BuildOptions, Program } from "./program.js";
+import type { ProgramSource } from "./program-source.js";
 import { type CommandOptions, Queue, type QueueOptions } from "./queue.js";
 import { Resource, type ResourceKind } from "./resource.js";
 import { Sampler, type SamplerOptions } from "./sampler.js";
+import { StructBuffer } from "./struct-buffer.js";
 
 export interface ContextOptions {
   /** Part of an installed platform's name, such as "pocl" or "intel". The default is WeftCL. */
@@ -60,7 +63,7 @@ export class Context extends Resource {
 
   /** Compiles OpenCL C. A fault in it rejects with a `BuildError`. */
   build<Kernels = Record<string, Arguments>>(
-    source: string,
+    source: string | ProgramSource<Kernels>,
     options: BuildOptions = {},
   ): Promise<Program<Kernels>> {
     return Program.fromSource(this, source, options);
@@ -75,8 +78,14 @@ export class Context extends Resource {
   createBuffer<Data extends TypedArray>(data: Data): DeviceBuffer<Plain<Data>>;
   /** A buffer of `length` elements, whose contents are undefined until they are written. */
   createBuffer<Data extends TypedArray>(type: ArrayType<Data>, length: number): DeviceBuffer<Data>;
-  createBuffer(source: TypedArray | ArrayType, length?: number): DeviceBuffer {
-    return DeviceBuffer.create(this, source, length);
+  /** A buffer of structs: copies of these objects, or so many whose contents are undefined. */
+  createBuffer<Fields, Input>(
+    type: StructType<Fields, Input>,
+    contents: readonly NoInfer<Input>[] | number,
+  ): StructBuffer<Fields, Input>;
+  createBuffer(source: unknown, contents?: unknown): DeviceBuffer | StructBuffer {
+    if (isComposite(source)) return new StructBuffer(this, source, contents);
+    return DeviceBuffer.create(this, source, contents);
   }
 
   createImage<Type extends ChannelType = "unorm8">(

@@ -2,12 +2,14 @@
 import type { Diagnostic } from "../compiler/diagnostics.js";
 import type { Handle } from "../driver/index.js";
 import * as cl from "../driver/index.js";
-import type { Arguments } from "./arguments.js";
+import type { Arguments, Value } from "./arguments.js";
 import { checkOptions, invalid } from "./checks.js";
 import type { Context } from "./context.js";
 import { readSize, readText } from "./info.js";
 import { Kernel } from "./kernel.js";
+import { compositesOf, type StructType } from "./layouts.js";
 import { type Parameter, parameterOf } from "./parameters.js";
+import { combine, type ProgramSource } from "./program-source.js";
 import { ContextResource, type ResourceKind } from "./resource.js";
 
 export interface BuildOptions {
@@ -73,13 +75,11 @@ export class Program<Kernels = Record<string, Arguments>> extends ContextResourc
   /** @internal */
   static async fromSource<Kernels>(
     context: Context,
-    source: string,
+    given: string | ProgramSource<Kernels>,
     settings: BuildOptions,
   ): Promise<Program<Kernels>> {
     checkOptions(settings, ["options", "fileName"]);
-    const { options = "", fileName } = settings;
-    if (typeof source !== "string") throw invalid("the source", "a string", source);
-    if (typeof options !== "string") throw invalid("'options'", "a string", options);
+    const { source, options, fileName } = combine(given, settings);
     const heading = fileName === undefined ? "" : `#line 1 ${JSON.stringify(fileName)}\n`;
     // The last newline keeps an empty source from being the length 0, which C reads as "unknown".
     const text = `${heading}${source.replace(/^\uFEFF/, "")}\n`;
@@ -141,6 +141,17 @@ export class Program<Kernels = Record<string, Arguments>> extends ContextResourc
     const kernel = this.#kernels.get(name) ?? this.#createKernel(name);
     this.#kernels.set(name, kernel);
     return kernel;
+  }
+
+  /** The layout of a struct or a union that the kernels' parameters use, for `createBuffer`. */
+  structType<Fields = Record<string, Value>>(name: string): StructType<Fields, Fields> {
+    const kernels = this.kernelNames.map((kernel) => this.kernel(kernel as keyof Kernels & string));
+    const types = compositesOf(kernels.flatMap((kernel) => kernel.parameters));
+    const found = types.find((type) => type.name === name);
+    if (found) return found;
+    const names = types.map((type) => type.name).filter(Boolean);
+    const reason = `no kernel takes a struct '${name}'; they take ${names.join(", ") || "none"}`;
+    throw new cl.ClError(cl.CL_INVALID_VALUE, reason);
   }
 
   /** The program as built for the context's first device, for `context.loadBinary`. */

@@ -32,7 +32,7 @@ function recordLayout(record: RecordType): DataType {
       offset,
       type: dataType(declared.type),
     }));
-    const name = record.name?.replace(/^(struct|union) /, "") ?? "";
+    const name = record.alias ?? record.name?.replace(/^(struct|union) /, "") ?? "";
     layout = { kind: record.keyword, name, fields, size: record.size };
     recordLayouts.set(record, layout);
   }

@@ -28,7 +28,10 @@ export function staticAssertion(p: Parser): void {
 
 function typedefDeclarator(p: Parser, { name, span, declared, attributes }: Declarator): void {
   const { type } = declared;
-  if (type.kind === "record") type.name ??= name;
+  if (type.kind === "record") {
+    type.name ??= name;
+    type.alias ??= name;
+  }
   const earlier = p.c.scope.names.get(name);
   const repeats =
     earlier?.kind === "typedef" &&

@@ -56,6 +56,8 @@ export interface RecordType {
   readonly keyword: "struct" | "union";
   /** `struct tag`, or the first typedef name of a record that has no tag. */
   name: string | undefined;
+  /** Its first typedef name, which is what hosts call it. */
+  alias?: string;
   /** From its opening brace on. */
   isDefined: boolean;
   fields: Field[] | undefined;
