@@ -7,6 +7,7 @@ const ENTRY_POINTS = {
   index: "src/index.ts",
   cli: "src/cli/main.ts",
   "run-child": "src/cli/run-child.ts",
+  vite: "src/typegen/vite.ts",
 };
 
 const folder = resolve(process.argv[2] ?? join(REPOSITORY, "dist"));

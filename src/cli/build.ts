@@ -8,30 +8,29 @@ import { optimizeKernel } from "../compiler/optimize.js";
 import { parseBuildOptions } from "../compiler/options.js";
 import type { Remark } from "../compiler/remark.js";
 import { renderDiagnostics } from "../compiler/render-diagnostics.js";
-import { readInclude } from "../driver/weft/index.js";
-import { extensions, languageFeatures } from "../runtime/capabilities.js";
+import { ENVIRONMENT } from "../typegen/compile-file.js";
+import { emitTypes } from "./emit-types.js";
 import { UsageError } from "./errors.js";
 import { readSource, withSourceFolder } from "./files.js";
 
 interface BuildRequest {
   options?: string;
-  emit?: "ir" | "llvm" | "asm" | "ptx";
+  emit?: "ir" | "llvm" | "asm" | "ptx" | "types";
+  out?: string;
   remarks?: boolean;
   global?: number[];
   local?: number[];
 }
 
-const ENVIRONMENT = {
-  readInclude,
-  extensions: extensions.map(({ name }) => name),
-  features: languageFeatures.map(({ name }) => name),
-  hasFma: true,
-};
-
 /** Code goes to standard output. Remarks go there too, unless they would be mixed with code. */
 export async function buildFile(file: string, request: BuildRequest): Promise<void> {
   const { emit, remarks } = request;
   const range = rangeOf(request);
+  if (emit === "types") {
+    if (remarks || range) throw new UsageError("--emit types takes no --remarks or --global");
+    return emitTypes(file, request.options ?? "", request.out);
+  }
+  if (request.out !== undefined) throw new UsageError("--out needs --emit types");
   const options = parseBuildOptions(withSourceFolder(request.options ?? "", file), "build");
   const { module, diagnostics } = build(
     { name: file, text: readSource(file) },

@@ -22,6 +22,7 @@ const BUILD_HELP = `
 Examples:
   weftcl build saxpy.cl                              only check it
   weftcl build tiles.cl --options "-D N=4" --emit asm
+  weftcl build saxpy.cl --emit types --out saxpy.cl.ts
   weftcl build saxpy.cl --remarks                    how was it vectorized?`;
 
 const RUN_HELP = `
@@ -38,6 +39,17 @@ Examples:
   weftcl run sum.cl --kernel partial --global 4096 --local 256 \\
     --arg in=data.npy --arg sums=zeros:16 --arg scratch=local:1024 --out sums=-
   weftcl run blur.cl --global 640,480 --arg in=photo.png --arg out=zeros:640x480 --out out=blurred.png`;
+
+const PLAYGROUND_HELP = `
+Examples:
+  weftcl playground
+  weftcl playground --port 9000
+  weftcl playground --out site/opencl     static files for any web server`;
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
+  throw new InvalidArgumentError("Expected a number from 0 to 65535.");
+}
 
 function parseSizes(text: string): number[] {
   const sizes = text.split(",").map((size) => (/^\s*\d+\s*$/.test(size) ? Number(size) : 0));
@@ -67,8 +79,15 @@ function addBuildCommand(program: Command): void {
     .argument("<FILE.cl>", "OpenCL C source")
     .option("--options <TEXT>", "build options, as for clBuildProgram")
     .addOption(
-      new Option("--emit <FORM>", "the code to print").choices(["ir", "llvm", "asm", "ptx"]),
+      new Option("--emit <FORM>", "the code to print").choices([
+        "ir",
+        "llvm",
+        "asm",
+        "ptx",
+        "types",
+      ]),
     )
+    .option("--out <FILE.ts>", "with --emit types, write the module there")
     .option("--remarks", "say how each kernel was vectorized, and which accesses became gathers")
     .option(
       "--global <X[,Y[,Z]]>",
@@ -101,6 +120,18 @@ function addRunCommand(program: Command): void {
     .action((file, options) => runInChild({ file, ...options }));
 }
 
+function addPlaygroundCommand(program: Command): void {
+  program
+    .command("playground")
+    .description("serve a page, to this machine only, that teaches and runs OpenCL C")
+    .option("--port <NUMBER>", "the port, or 0 for any free one", parsePort, 8120)
+    .addOption(
+      new Option("--out <FOLDER>", "write the page as static files instead").conflicts("port"),
+    )
+    .addHelpText("after", PLAYGROUND_HELP)
+    .action(async (options) => (await import("./playground.js")).openPlayground(options));
+}
+
 const program = new Command("weftcl")
   .description("OpenCL with its own vectorizing compiler")
   .version(DRIVER_VERSION)
@@ -109,6 +140,7 @@ const program = new Command("weftcl")
 addDevicesCommand(program);
 addBuildCommand(program);
 addRunCommand(program);
+addPlaygroundCommand(program);
 addExecCommand(program);
 addIcdCommand(program);
 

@@ -10,12 +10,14 @@ import { type DeviceLanguage, predefinedMacros } from "./frontend/predefined-mac
 import type { Module } from "./ir/ir.js";
 import { link } from "./link.js";
 import type { BuildOptions, Standard } from "./options.js";
+import type { IncludeInliner } from "./preprocess/inline-includes.js";
 import { preprocess } from "./preprocess/preprocess.js";
 import { printTokens } from "./preprocess/print-tokens.js";
 import type { Token } from "./preprocess/token.js";
 
 export interface Environment extends DeviceLanguage {
   readInclude: (path: string) => string | undefined;
+  inliner?: IncludeInliner;
 }
 
 export interface Compilation {
@@ -44,7 +46,8 @@ function readTokens(
   }
   const macros = [...predefinedMacros(options, environment), ...options.macros];
   const { includeFolders } = options;
-  return preprocess(source, { macros, includeFolders, readInclude: environment.readInclude }, log);
+  const { readInclude, inliner } = environment;
+  return preprocess(source, { macros, includeFolders, readInclude, inliner }, log);
 }
 
 function translate(

@@ -8,6 +8,7 @@ import type { Log, SourceFile } from "../diagnostics.js";
 import { evaluateCondition } from "./condition.js";
 import { Expander, type TokenSource } from "./expander.js";
 import { headerName, IncludeFinder, type IncludeSetup } from "./includes.js";
+import type { IncludeInliner } from "./inline-includes.js";
 import { Lexer, makeToken, type RawToken } from "./lexer.js";
 import { preprocessLimits } from "./limits.js";
 import { MacroTable } from "./macros.js";
@@ -18,6 +19,7 @@ import type { Token } from "./token.js";
 export interface PreprocessSetup extends IncludeSetup {
   /** Defined in order before the source is read: `["SQUARE(x)", "((x) * (x))"]`. */
   macros: [definition: string, body: string][];
+  inliner?: IncludeInliner;
 }
 
 /** The program's tokens, ending in an `end` token. */
@@ -63,6 +65,7 @@ class Preprocessor implements TokenSource {
       this.define(tokens[0], tokens);
     }
     this.open(source, undefined);
+    this.setup.inliner?.open(source);
 
     const output: Token[] = [];
     for (;;) {
@@ -130,6 +133,7 @@ class Preprocessor implements TokenSource {
     for (const { directive } of this.file.conditionals.splice(0)) {
       this.log.error(directive, `this #${directive.text} has no #endif`);
     }
+    this.setup.inliner?.close();
     if (this.files.length === 1) return false;
     this.files.pop();
     return true;
@@ -148,6 +152,7 @@ class Preprocessor implements TokenSource {
         if (this.checkMacroName(name, rest)) this.macros.undefine(rest[0].text);
         break;
       case "include":
+        this.setup.inliner?.drop(hash, rest.at(-1) ?? name);
         this.include(name, rest);
         break;
       case "if":
@@ -171,6 +176,7 @@ class Preprocessor implements TokenSource {
         this.log.warning(name, spell(rest) || "#warning");
         break;
       case "pragma":
+        if (rest[0]?.text === "once") this.setup.inliner?.drop(hash, rest[0]);
         return this.pragma(hash, rest);
       default:
         // `# 12 "file"` is how other preprocessors write `#line`.
@@ -205,7 +211,9 @@ class Preprocessor implements TokenSource {
         hint: "name its folder with the option -I",
       });
     }
-    if (!this.includes.isMarkedOnce(file)) this.open(file, at);
+    if (this.includes.isMarkedOnce(file)) return;
+    this.open(file, at);
+    this.setup.inliner?.open(file, tokens.at(-1));
   }
 
   /** Takes any of the conditional directives, and says whether the text after it is compiled. */
