@@ -1,6 +1,7 @@
 /** What a device needs to know of a kernel before it has made any code for it. */
+import { reversePostorder } from "./analysis/order.js";
 import { imageDescriptor } from "./image-layout.js";
-import type { Func, Global, Inst, Kernel, Value } from "./ir/ir.js";
+import { type Func, type Global, type Inst, type Kernel, successors, type Value } from "./ir/ir.js";
 import type { WorkItemQuery } from "./ir/ops.js";
 import { alignUp } from "./ir/types.js";
 import { hasEffect } from "./passes/remove-dead-code.js";
@@ -23,7 +24,7 @@ const rangeQueries: ReadonlySet<WorkItemQuery> = new Set([
   "global_offset",
 ]);
 
-function* reachableInsts(entry: Func): Generator<[Inst, Func]> {
+export function* reachableInsts(entry: Func): Generator<[Inst, Func]> {
   const reached = new Set([entry]);
   for (const fn of reached) {
     for (const block of fn.blocks) {
@@ -65,6 +66,21 @@ function usesGroupQuery(entry: Func): boolean {
     for (const source of sources.get(node) ?? []) used.add(source);
   }
   return false;
+}
+
+function hasCycle(fn: Func): boolean {
+  const passed = new Set();
+  return reversePostorder(fn).some((block) => {
+    passed.add(block);
+    return successors(block).some((next) => passed.has(next));
+  });
+}
+
+/** If not, the kernel is sure to end, since there is no recursion. */
+export function mayLoop({ entry }: Kernel): boolean {
+  const functions = new Set<Func>();
+  for (const [, fn] of reachableInsts(entry)) functions.add(fn);
+  return [...functions].some(hasCycle);
 }
 
 function formatWords({ signature }: Kernel): number[] {

@@ -52,6 +52,8 @@ export interface DeviceMemory {
   /** What a kernel's pointer to the first byte holds. */
   readonly address: bigint;
   readonly byteLength: number;
+  /** Its address means something only to its own device, so others must be given a view. */
+  readonly isSandboxed?: boolean;
   /** The bytes themselves, where the device shares the host's memory. Invalid after `release`. */
   view(offset: number, byteLength: number): Uint8Array;
   /** No submitted command may still be using it. */
@@ -114,7 +116,7 @@ export interface Outcome {
 
 export interface Submission {
   hasStarted(): boolean;
-  /** Skips the command, or stops a launch between work-groups. Its outcome is then `cancelled`. */
+  /** Skips the command, or stops a launch. Its outcome is then `cancelled`. */
   cancel(): void;
 }
 
@@ -131,8 +133,12 @@ export interface Stream {
 
 export interface Device {
   readonly description: DeviceDescription;
+  /** It has lost its memory and programs for good, and the platform opens another in its place. */
+  readonly isLost?: boolean;
   /** Aligned to 128 bytes. Throws a `DeviceError`. */
   allocate(byteLength: number): DeviceMemory;
+  /** The same with the host's bytes in it, where the device can do that without waiting. */
+  allocateCopy?(host: HostMemory): DeviceMemory | undefined;
   /**
    * Host memory that it copies to and from at full speed, with a host address and views. Every device
    * that does not share the host's memory has this. Throws a `DeviceError`.
@@ -156,11 +162,14 @@ export interface Device {
   now(): bigint;
   /** Reports the outcomes that are ready. Pending commands also get this from the event loop. */
   poll(): void;
-  /** Blocks until it has reported at least one outcome. Returns at once if nothing is pending. */
+  /**
+   * Blocks until it has reported at least one outcome. Returns at once if nothing is pending.
+   * Throws a `DeviceError` in a browser, where nothing may block.
+   */
   wait(): void;
   /**
-   * Sleeps for about this long, or until `poll` has something to do. Only a device that counts the
-   * JavaScript thread among its own has this, and it puts another in that one's place.
+   * Sleeps for about this long, or until `poll` has something to do. A device that counts the
+   * JavaScript thread among its own must have this, and puts another in that one's place.
    */
   nap?(milliseconds: number): void;
 }

@@ -19,7 +19,7 @@ export interface Tier {
 
 export interface CodeMaker<Code extends Tier> {
   makeCode(kernel: Kernel, variant: Variant): Code;
-  isCached(kernel: Kernel, variant: Variant): boolean;
+  isCached?(kernel: Kernel, variant: Variant): boolean;
 }
 
 /** Code from the cache took no time to make, but its successor will. */
@@ -49,7 +49,7 @@ export class TieredCode<Code extends Tier> {
   /** Once there is quick code, only a launch that is far back in a queue waits for the better. */
   best(workItems: number): Code {
     if (!this.quickCode) {
-      if (this.fullCode || this.program.isCached(this.kernel, this.variant)) return this.full();
+      if (this.fullCode || this.program.isCached?.(this.kernel, this.variant)) return this.full();
       const effort = workItems <= MAX_DRAFT_WORK_ITEMS ? "draft" : "quick";
       this.quickCode = this.program.makeCode(this.kernel, { ...this.variant, effort });
     }

@@ -275,6 +275,8 @@ export interface DriverExtras {
   precompile(kernel: Handle, device: Handle, range?: NdRange): Promise<void>;
   /** A buffer's own bytes, where its device shares the host's memory. Invalid after its release. */
   viewBuffer(buffer: Handle): Uint8Array | undefined;
+  /** Sends what the context's kernels write with `printf` there, and not to the host's output. */
+  redirectPrintf(context: Handle, print: (text: Uint8Array) => void): void;
   kernelSignature(kernel: Handle): KernelSignature;
   buildDiagnostics(program: Handle, device: Handle): readonly Diagnostic[];
   /** Why the event's status is negative, if it is. */

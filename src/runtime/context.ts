@@ -18,6 +18,8 @@ export class Context extends ClObject {
   /** The root that gets an object's first contents: one with the host's memory, if there is one. */
   readonly home: ClDevice;
   readonly hasOneMemory: boolean;
+  /** Takes the output of its kernels' `printf`. */
+  print: (text: Uint8Array) => void;
 
   constructor(
     readonly platform: Platform,
@@ -30,6 +32,7 @@ export class Context extends ClObject {
     this.roots = [...new Set(devices.map((device) => device.root))];
     this.home = this.roots.find((root) => root.description.sharesHostMemory) ?? this.roots[0];
     this.hasOneMemory = this.roots.length === 1;
+    this.print = (text): void => platform.environment.print(text);
   }
 
   /** An object need fit only one of the devices. */

@@ -61,7 +61,7 @@ const identity: InfoTable<ClDevice> = {
   [cl.CL_DEVICE_EXTENSIONS_WITH_VERSION]: (device) => nameVersions(device.extensions),
   // The form is prescribed, and this date stands for none.
   [cl.CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED]: () => text("v0000-01-01-00"),
-  [cl.CL_DEVICE_AVAILABLE]: yes,
+  [cl.CL_DEVICE_AVAILABLE]: ({ backend }) => bool(!backend.isLost),
   [cl.CL_DEVICE_REFERENCE_COUNT]: referenceCount,
 };
 

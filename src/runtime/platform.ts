@@ -79,6 +79,7 @@ export class Platform extends ClObject {
   }
 
   private openCpus(): ClDevice[] {
+    if (this.cpus?.some(({ backend }) => backend.isLost)) this.cpus = undefined;
     try {
       this.cpus ??= this.environment.openDevices().map((device) => new ClDevice(this, device));
       return this.cpus;

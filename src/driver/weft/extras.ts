@@ -1,5 +1,6 @@
 /** What WeftCL's driver offers beyond the C API. */
 import { rethrow } from "../../runtime/checks.js";
+import { Context } from "../../runtime/context.js";
 import { ClDevice } from "../../runtime/device.js";
 import { ClBuffer } from "../../runtime/memory/buffer.js";
 import type { Platform } from "../../runtime/platform.js";
@@ -29,6 +30,9 @@ export function createExtras({ registry, scheduler }: Platform): DriverExtras {
       }
     },
     viewBuffer: (buffer) => registry.resolve(ClBuffer, buffer).view(),
+    redirectPrintf(context, print) {
+      registry.resolve(Context, context).print = print;
+    },
     kernelSignature: (kernel) => registry.resolve(ClKernel, kernel).signature,
     buildDiagnostics: (program, device) =>
       registry.resolve(Program, program).buildFor(registry.resolve(ClDevice, device)).diagnostics,

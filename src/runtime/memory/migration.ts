@@ -67,8 +67,9 @@ export function claim(access: Access): void {
   if (access.mode !== "read") access.mem.backing.storage.residency.claim(access, access.device);
 }
 
-function asHost({ address, byteLength }: DeviceMemory): HostMemory {
-  return { address, byteLength };
+function asHost(memory: DeviceMemory): HostMemory {
+  const { address, byteLength } = memory;
+  return memory.isSandboxed ? memory.view(0, byteLength) : { address, byteLength };
 }
 
 /** One copy of a move, and the device that makes it. */

@@ -83,6 +83,8 @@ export function allocateHost({ backend }: ClDevice, size: number): DeviceMemory 
 }
 
 function upload(device: ClDevice, size: number, host: HostMemory): DeviceMemory {
+  const copy = host.byteLength === size && askDevice(() => device.backend.allocateCopy?.(host));
+  if (copy) return copy;
   const memory = askDevice(() => device.backend.allocate(size));
   try {
     writeNow(device, host, memory);

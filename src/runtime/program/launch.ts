@@ -140,7 +140,9 @@ export interface NativeCall {
 
 export function launchNative({ device, context }: Queue, call: NativeCall): Order {
   const { run, args, argsSize, buffers, offsets } = call;
-  if (!device.description.sharesHostMemory) {
+  const { type: deviceType, sharesHostMemory } = device.description;
+  // The typed API passes no buffers but maps them, which also serves a page without shared memory.
+  if (!sharesHostMemory && (deviceType !== "cpu" || buffers.length > 0)) {
     throw new ClError(cl.CL_INVALID_OPERATION, "this device cannot run native kernels");
   }
   if (args ? argsSize === 0 || args.length < argsSize : argsSize !== 0) {

@@ -180,7 +180,7 @@ export class Command extends Progress {
       times.ended = endTime > times.started ? endTime : times.started;
     }
     scheduler.pause();
-    if (printed) scheduler.defer(() => this.queue.context.platform.environment.print(printed));
+    if (printed) scheduler.defer(() => this.queue.context.print(printed));
     if (error?.kind === "cancelled") this.failure ??= fromDeviceError(error);
     else if (error) this.fail(fromDeviceError(error));
     this.end();

@@ -1,4 +1,5 @@
 /** Waiting for events and queues. A wait that blocks is one with a callback, and then a loop. */
+import { askDevice } from "../checks.js";
 import * as cl from "../constants.js";
 import { ClError } from "../error.js";
 import type { ClEvent } from "./event.js";
@@ -38,7 +39,7 @@ export function block(scheduler: Scheduler, startWait: (done: Done) => void): vo
   startWait((error) => {
     result = { error };
   });
-  if (!scheduler.blockUntil(() => result !== undefined)) {
+  if (!askDevice(() => scheduler.blockUntil(() => result !== undefined))) {
     throw new ClError(
       cl.CL_INVALID_OPERATION,
       "this wait would never end: it depends on a user event or on a native kernel's promise, " +

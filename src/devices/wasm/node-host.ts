@@ -1,0 +1,45 @@
+/** The device's host under Node. */
+import { cpus } from "node:os";
+import { Worker } from "node:worker_threads";
+import { usableMemoryBytes } from "../system.js";
+import type { WasmHost, WorkerHandle, WorkerListener } from "./host.js";
+import { nodeTiming } from "./node-timing.js";
+import { MAX_MEMORY_BYTES } from "./wasm-device.js";
+import { workerScript } from "./worker/node.generated.js";
+
+/** A blocked thread hears of no exit. V8 ends a Worker at its next turn of a loop, so this is ample. */
+const TERMINATION_MILLISECONDS = 1000;
+
+/** The Worker gets none of the program's flags, variables or streams, which would only slow it. */
+function startWorker({ onReply, onFailure }: WorkerListener): WorkerHandle {
+  const options = { eval: true, execArgv: [], env: {}, stdout: true, stderr: true };
+  const worker = new Worker(workerScript, { ...options, resourceLimits: { stackSizeMb: 32 } });
+  worker.on("message", onReply);
+  worker.on("error", (error) => onFailure(error.message));
+  worker.unref();
+  return {
+    post: (request, transfer) => worker.postMessage(request, transfer),
+    keepAlive: (isKept) => (isKept ? worker.ref() : worker.unref()),
+    terminate() {
+      let deadline = nodeTiming.now() + TERMINATION_MILLISECONDS;
+      worker.terminate().then(() => {
+        deadline = 0;
+      });
+      return () => nodeTiming.now() > deadline;
+    },
+  };
+}
+
+export function nodeHost(threads: number): WasmHost {
+  const processor = cpus().at(0);
+  return {
+    ...nodeTiming,
+    name: processor?.model.trim() || `${process.arch} processor`,
+    megahertz: processor?.speed ?? 0,
+    threads,
+    memoryBytes: Math.min(usableMemoryBytes(), MAX_MEMORY_BYTES),
+    sharesMemory: true,
+    canBlock: true,
+    startWorker,
+  };
+}
