@@ -2,10 +2,11 @@
 import type { Variant } from "../cpu/plan.js";
 import { floatValue } from "../ir/constants.js";
 import type { Kernel, Module } from "../ir/ir.js";
+import type { Remark } from "../remark.js";
 import type { Immediates, WasmFunction } from "./code.js";
 import type { WasmModule } from "./encode.js";
 import { range } from "./formats.js";
-import { generateModule, type WasmTarget } from "./generate.js";
+import { generateModule } from "./generate.js";
 import { allocateLocals } from "./locals.js";
 import { MAX_PAGES } from "./memory-map.js";
 import type { ValueType } from "./opcodes.js";
@@ -73,12 +74,12 @@ export function printModule({ functions, sharedMemory }: WasmModule): string {
   ].join("\n");
 }
 
-/** The code that `generateWasm` gives. */
+/** The code that `generateWasm` gives for shared memory. */
 export function generateWasmText(
   module: Module,
   kernel: Kernel,
   variant: Variant,
-  target: WasmTarget = { sharedMemory: true },
-): string {
-  return printModule(generateModule(module, kernel, variant, target).wasm);
+): { text: string; remarks: Remark[] } {
+  const { wasm, remarks } = generateModule(module, kernel, variant, { sharedMemory: true });
+  return { text: printModule(wasm), remarks };
 }
