@@ -28,7 +28,7 @@ async function open(name: Target["name"]): Promise<Target | string> {
     return { name, context, buildsSlowly: name === "pocl", hasDoubles };
   } catch (error) {
     if (name === "cpu" || !(error instanceof ClError)) throw error;
-    return error.reason;
+    return `needs ${name === "gpu" ? "a GPU" : "the package pocl-opencl-icd"}: ${error.reason}`;
   }
 }
 
@@ -36,7 +36,7 @@ async function open(name: Target["name"]): Promise<Target | string> {
 export async function onEachTarget(suite: (target: Target) => void): Promise<void> {
   for (const name of wanted as Target["name"][]) {
     const target = await open(name);
-    if (typeof target === "string") test.skip(`${name}: ${target}`, () => {});
+    if (typeof target === "string") test(name, ({ skip }) => skip(target));
     else describe(name, () => suite(target));
   }
 }
