@@ -1,9 +1,9 @@
 /** Shows the code that the device would run for a kernel. */
 import { generateKernel } from "../../compiler/cpu/generate.js";
 import type { NdRange } from "../../compiler/cpu/launch.js";
-import { generalVariant, planLaunch, type Variant } from "../../compiler/cpu/plan.js";
+import { generalVariant } from "../../compiler/cpu/plan.js";
+import { variantFor } from "../../compiler/cpu/variant-for.js";
 import type { Kernel, Module } from "../../compiler/ir/ir.js";
-import { kernelFacts } from "../../compiler/kernel-facts.js";
 import type { Remark } from "../../compiler/remark.js";
 import { usableCpus } from "../system.js";
 import { hostProcessor } from "./host.js";
@@ -23,12 +23,6 @@ export interface KernelInspection {
   llvm: string;
   remarks: Remark[];
   assembly(): string;
-}
-
-function variantFor(kernel: Kernel, range: NdRange, threads: number): Variant {
-  // No argument's value is known, so none is specialized on.
-  const facts = { ...kernelFacts(kernel), formatWords: [] };
-  return planLaunch(facts, range, new Uint8Array(kernel.signature.argumentBytes), threads).variant;
 }
 
 export function inspectKernel(
