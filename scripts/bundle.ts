@@ -1,7 +1,7 @@
 /** Builds the package's JavaScript. Usage: bundle.ts [FOLDER], where the default is dist/. */
 import { cpSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { bundle, bundleLibrary, bundleScript, REPOSITORY } from "./bundler.js";
+import { bundle, bundleForBrowsers, bundleLibrary, bundleScript, REPOSITORY } from "./bundler.js";
 
 const ENTRY_POINTS = {
   index: "src/index.ts",
@@ -12,6 +12,7 @@ const ENTRY_POINTS = {
 
 const folder = resolve(process.argv[2] ?? join(REPOSITORY, "dist"));
 await bundle(ENTRY_POINTS, folder);
+await bundleForBrowsers(folder);
 await bundleLibrary(join(folder, "lib"));
 await bundleScript("src/icd/server/main.ts", join(folder, "icd-server-code.cjs"));
 await bundleScript("src/icd/server/start.ts", join(folder, "icd-server.cjs"));

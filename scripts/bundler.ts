@@ -64,6 +64,20 @@ async function bundleModules(options: Omit<BuildOptions, "write">, folder: strin
   for (const file of outputFiles.filter((file) => !isChunk(file))) replace(file);
 }
 
+/** Writes `browser.js`, one file with nothing of Node. An import of Node's would fail the build. */
+export async function bundleForBrowsers(folder: string): Promise<void> {
+  const { outputFiles } = await build({
+    ...commonOptions(hashSources()),
+    entryPoints: ["src/browser.ts"],
+    outdir: folder,
+    format: "esm",
+    platform: "browser",
+    target: "es2022",
+    packages: "bundle",
+  });
+  outputFiles.forEach(replace);
+}
+
 /** The library reaches the API by the package's name, so a page gets the browser's and Node its own. */
 const apiByName: Plugin = {
   name: "api-by-name",
@@ -96,7 +110,7 @@ function hashSources(): string {
   return hash.digest("hex");
 }
 
-function replace(file: OutputFile): void {
+export function replace(file: OutputFile): void {
   const draft = `${file.path}.${process.pid}.tmp`;
   writeFileSync(draft, file.contents, { mode: file.text.startsWith("#!") ? 0o755 : 0o644 });
   renameSync(draft, file.path);

@@ -9,7 +9,9 @@ import type { Command } from "./command.js";
 import { Device, type DeviceType, firstDevice } from "./device.js";
 import { type ClEvent, UserEvent } from "./event.js";
 import { DeviceImage, type ImageOptions } from "./image.js";
+import { isImageData } from "./image-data.js";
 import type { ChannelArrays, ChannelType } from "./image-formats.js";
+import { readInt } from "./info.js";
 import { isComposite, type StructType } from "./layouts.js";
 import { type BuildOptions, Program } from "./program.js";
 import type { ProgramSource } from "./program-source.js";
@@ -25,6 +27,8 @@ export interface ContextOptions {
   device?: DeviceType | Device | readonly (DeviceType | Device)[];
   /** Events of the context's own queue keep their times for `profile()`. */
   profiling?: boolean;
+  /** Takes all that a launch wrote with `printf`, in place of standard output or the console. */
+  onPrint?: (text: string) => void;
 }
 
 /** The array type without its buffer's, so that any `Float32Array` suits a buffer made from one. */
@@ -61,6 +65,13 @@ export class Context extends Resource {
     return this.devices[0];
   }
 
+  /** One of its devices has lost all its memory. Only a new context can go on. */
+  get lost(): boolean {
+    const isLost = ({ handle }: Device): boolean =>
+      readInt(this.driver.getDeviceInfo(handle, cl.CL_DEVICE_AVAILABLE)) === 0;
+    return this.devices.some(isLost);
+  }
+
   /** Compiles OpenCL C. A fault in it rejects with a `BuildError`. */
   build<Kernels = Record<string, Arguments>>(
     source: string | ProgramSource<Kernels>,
@@ -88,10 +99,13 @@ export class Context extends Resource {
     return DeviceBuffer.create(this, source, contents);
   }
 
+  /** The options may be a canvas's `ImageData`. */
   createImage<Type extends ChannelType = "unorm8">(
     options: ImageOptions<Type>,
   ): DeviceImage<ChannelArrays[Type]> {
-    return new DeviceImage(this, options);
+    if (!isImageData(options)) return new DeviceImage(this, options);
+    const { width, height, data } = options;
+    return new DeviceImage(this, { width, height, data });
   }
 
   createSampler(options: SamplerOptions = {}): Sampler {
@@ -127,8 +141,23 @@ export class Context extends Resource {
 
 /** Opens a device: WeftCL's own, unless the options name another. */
 export async function createContext(options: ContextOptions = {}): Promise<Context> {
-  checkOptions(options, ["platform", "device", "profiling"]);
-  return new Context(await chooseDevices(options), options.profiling);
+  checkOptions(options, ["platform", "device", "profiling", "onPrint"]);
+  const { profiling, onPrint } = options;
+  if (onPrint !== undefined && typeof onPrint !== "function") {
+    throw invalid("'onPrint'", "a function", onPrint);
+  }
+  const devices = await chooseDevices(options);
+  const { extras } = devices[0].driver;
+  if (onPrint && !extras) {
+    throw new cl.ClError(cl.CL_INVALID_OPERATION, "'onPrint' needs one of WeftCL's own devices");
+  }
+  const context = new Context(devices, profiling);
+  if (onPrint) {
+    extras?.redirectPrintf(context.handle, (text) => {
+      if (text.length > 0) onPrint(new TextDecoder().decode(text));
+    });
+  }
+  return context;
 }
 
 async function chooseDevices({ platform, device }: ContextOptions): Promise<Device[]> {

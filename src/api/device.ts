@@ -1,4 +1,5 @@
 /** Finding devices: WeftCL's own, and those of the machine's installed OpenCL drivers. */
+import { openInstalledDriver, openOwnDriver } from "#host";
 import type { Driver, Handle } from "../driver/index.js";
 import * as cl from "../driver/index.js";
 import { checkInteger, checkOptions, choose, invalid } from "./checks.js";
@@ -108,14 +109,14 @@ let own: Promise<Platform[]> | undefined;
 let installed: Promise<Platform[]> | undefined;
 
 function ownPlatforms(): Promise<Platform[]> {
-  own ??= import("../driver/weft/index.js").then((weft) => platformsOf(weft.openWeftDriver()));
+  own ??= openOwnDriver().then(platformsOf);
   return own;
 }
 
 /** WeftCL's own ICD may be among them. It is left out, as a slower way to the same devices. */
 function installedPlatforms(): Promise<Platform[]> {
-  installed ??= import("../driver/installed/index.js").then((loader) =>
-    platformsOf(loader.openInstalledDriver()).filter(({ name }) => name !== OWN_PLATFORM),
+  installed ??= openInstalledDriver().then((driver) =>
+    driver ? platformsOf(driver).filter(({ name }) => name !== OWN_PLATFORM) : [],
   );
   return installed;
 }

@@ -11,8 +11,10 @@ import {
 } from "./arrays.js";
 import { BUFFER, DeviceBuffer } from "./buffer.js";
 import { checkInteger, checkOptions, choose, invalid, withArticle } from "./checks.js";
+import type { Command } from "./command.js";
 import type { Context } from "./context.js";
 import type { ClEvent } from "./event.js";
+import { type CanvasPixels, createImageData, type ImageDataLike } from "./image-data.js";
 import {
   CHANNEL_ORDERS,
   CHANNEL_TYPES,
@@ -82,19 +84,35 @@ export class DeviceImage<Data extends TypedArray = TypedArray> extends ContextRe
       const { origin, size } = this.#locate(options);
       const type = CHANNEL_TYPES[this.type].array as ArrayType as ArrayType<Data>;
       const array = allocateArray(type, elementCount(this.channels, size));
-      const bytes = bytesOf(array);
-      command.mainStep((queue, waitList) =>
-        this.driver.enqueueReadImage(queue, this.handle, origin, size, 0, 0, bytes, waitList, true),
-      );
+      this.#readInto(command, array, origin, size);
       return array;
     });
   }
 
-  /** `data` is read in the command's turn, so it must not change until the event has ended. */
-  write(data: Data | Uint8ClampedArray, options: CommandOptions & Box = {}): ClEvent {
+  /** Gives the pixels for a canvas. The image must be 2D, with `rgba` channels of a byte each. */
+  readImageData(options: CommandOptions & Box = {}): ClEvent<ImageDataLike> {
+    return this.context.submit(options, BOX_OPTIONS, (command) => {
+      this.#checkSuitsCanvas();
+      const { origin, size } = this.#locate(options);
+      const pixels = createImageData(size[0], size[1]);
+      this.#readInto(command, pixels.data, origin, size);
+      return pixels as ImageDataLike;
+    });
+  }
+
+  /**
+   * `data` is read in the command's turn, so it must not change until the event has ended. An
+   * `ImageData` must have the size of the box.
+   */
+  write(
+    data: Data | Uint8ClampedArray | CanvasPixels,
+    options: CommandOptions & Box = {},
+  ): ClEvent {
     return this.context.submit(options, BOX_OPTIONS, (command) => {
       const { origin, size } = this.#locate(options);
-      const bytes = pixelBytes(data, { channels: this.channels, type: this.type, size });
+      const isForCanvas = typeof data === "object" && data !== null && "data" in data;
+      const array = isForCanvas ? this.#canvasArray(data, size) : data;
+      const bytes = pixelBytes(array, { channels: this.channels, type: this.type, size });
       command.mainStep((queue, waitList) =>
         this.driver.enqueueWriteImage(
           queue,
@@ -183,6 +201,28 @@ export class DeviceImage<Data extends TypedArray = TypedArray> extends ContextRe
   /** @internal */
   override get [Symbol.toStringTag](): string {
     return this.kind;
+  }
+
+  #readInto(command: Command, array: TypedArray, origin: number[], size: number[]): void {
+    const bytes = bytesOf(array);
+    command.mainStep((queue, waitList) =>
+      this.driver.enqueueReadImage(queue, this.handle, origin, size, 0, 0, bytes, waitList, true),
+    );
+  }
+
+  #checkSuitsCanvas(): void {
+    const { kind, channels, type } = this;
+    if (kind === "image2d_t" && channels === "rgba" && (type === "unorm8" || type === "uint8"))
+      return;
+    const reason = `an ImageData suits an image2d_t of rgba unorm8 or uint8, not an ${kind} of ${channels} ${type}`;
+    throw new cl.ClError(cl.CL_IMAGE_FORMAT_MISMATCH, reason);
+  }
+
+  #canvasArray({ width, height, data }: CanvasPixels, size: number[]): Uint8ClampedArray {
+    this.#checkSuitsCanvas();
+    if (width === size[0] && height === size[1]) return data;
+    const reason = `an ImageData of ${width}x${height} does not fit a box of ${size[0]}x${size[1]}`;
+    throw new cl.ClError(cl.CL_INVALID_VALUE, reason);
   }
 
   /** Checks a box, and fills in all three of its dimensions. */

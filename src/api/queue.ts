@@ -1,4 +1,5 @@
 /** Command queues. */
+import { canBlock } from "#host";
 import * as cl from "../driver/index.js";
 import type { TypedArray } from "./arrays.js";
 import { DeviceBuffer } from "./buffer.js";
@@ -25,7 +26,7 @@ export interface CommandOptions {
   queue?: Queue;
   /** The command starts when these have completed. If one fails, it fails without running. */
   after?: ClEvent<unknown> | readonly ClEvent<unknown>[];
-  /** Skips the command, or stops a launch between work-groups. It fails with the signal's reason. */
+  /** Skips the command, or stops a running launch. It fails with the signal's reason. */
   signal?: AbortSignal;
 }
 
@@ -55,6 +56,10 @@ export class Queue extends ContextResource {
     if (!(device instanceof Device)) throw invalid("'device'", "a device", device);
     if (device.home !== context.device.home) {
       throw new cl.ClError(cl.CL_INVALID_DEVICE, "the device is not one of the context's");
+    }
+    if (immediate && !canBlock) {
+      const reason = "a browser cannot block, so it has no immediate queues; await the commands";
+      throw new cl.ClError(cl.CL_INVALID_QUEUE_PROPERTIES, reason);
     }
     // A sum, since the last flag is bit 31 and `|` would make it a sign.
     const flags =

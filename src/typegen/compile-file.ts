@@ -5,7 +5,7 @@ import type { Diagnostic } from "../compiler/diagnostics.js";
 import { parseBuildOptions } from "../compiler/options.js";
 import { IncludeInliner } from "../compiler/preprocess/inline-includes.js";
 import type { KernelSignature } from "../compiler/signature.js";
-import { readInclude } from "../driver/weft/index.js";
+import { readInclude } from "../driver/weft/read-include.js";
 import { extensions, languageFeatures } from "../runtime/capabilities.js";
 
 /** The language of WeftCL's devices, for builds that open none. */

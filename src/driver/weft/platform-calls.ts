@@ -43,6 +43,7 @@ export function platformCalls(platform: Platform): PlatformCalls {
     getDeviceIDs(handle, type, room) {
       const owner = givenOrOnly(handle);
       checkListRoom(room);
+      if (room?.capacity === null) return new Array(owner.countDevices(type)).fill(0);
       return owner.findDevices(type).map((found) => found.handle);
     },
     getDeviceInfo: infoCall(registry, ClDevice, deviceInfo),

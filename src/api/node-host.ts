@@ -1,0 +1,15 @@
+/** What the API takes from Node. package.json makes `#host` this, or `browser-host.ts`. */
+import type { Driver } from "../driver/index.js";
+
+export { readInclude } from "../driver/weft/read-include.js";
+
+export const canBlock: boolean = true;
+
+export async function openOwnDriver(): Promise<Driver> {
+  return (await import("../driver/weft/index.js")).openWeftDriver();
+}
+
+/** The loader of the machine's OpenCL drivers, where there can be one. */
+export async function openInstalledDriver(): Promise<Driver | undefined> {
+  return (await import("../driver/installed/index.js")).openInstalledDriver();
+}
