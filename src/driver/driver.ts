@@ -29,6 +29,7 @@ import type { CommandCalls } from "./commands.js";
 export interface PlatformCalls {
   getPlatformIDs(room?: Room): Handle[];
   getPlatformInfo(platform: Handle, name: number, capacity?: number): Uint8Array;
+  /** For a caller that has no room for them, the handles may be zeros. */
   getDeviceIDs(platform: Handle, type: number, room?: Room): Handle[];
   getDeviceInfo(device: Handle, name: number, capacity?: number): Uint8Array;
   createSubDevices(device: Handle, properties: Properties, room?: Room): Handle[];
@@ -302,6 +303,8 @@ export interface DriverHooks {
   openDevices?: () => Device[];
   /** The same for the GPUs, which come after those and are opened only when they are asked for. */
   openGpus?: () => Device[];
+  /** How many GPUs that would give, if it is known without opening them. */
+  countGpus?: () => number | undefined;
   handles?: HandleAllocator;
   /** Mappings are addresses and not arrays. Host memory may then come with a `byteLength` of 2^53 - 1. */
   mapsToAddresses?: boolean;

@@ -23,6 +23,8 @@ export interface Environment {
   openDevices(): Device[];
   /** Called only when a GPU could be the answer, since their driver is slow to start. */
   openGpus(): Device[];
+  /** How many that would give, if it is known without their driver. */
+  countGpus?(): number | undefined;
   /** The text of a file that a program includes, if there is one at this path. */
   readInclude(path: string): string | undefined;
   print(text: Uint8Array): void;
@@ -37,6 +39,11 @@ const DEVICE_TYPES =
   cl.CL_DEVICE_TYPE_GPU |
   cl.CL_DEVICE_TYPE_ACCELERATOR |
   cl.CL_DEVICE_TYPE_CUSTOM;
+
+function checkDeviceTypes(types: number): void {
+  if (types === cl.CL_DEVICE_TYPE_ALL || (types !== 0 && types === (types & DEVICE_TYPES))) return;
+  throw new ClError(cl.CL_INVALID_DEVICE_TYPE, `${hex(types)} is not a device type`);
+}
 
 export class Platform extends ClObject {
   static readonly noun = "platform";
@@ -54,9 +61,7 @@ export class Platform extends ClObject {
 
   /** The root devices of these types, of which there is at least one. The first is the default. */
   findDevices(types: number): ClDevice[] {
-    if (types !== cl.CL_DEVICE_TYPE_ALL && (types === 0 || types !== (types & DEVICE_TYPES))) {
-      throw new ClError(cl.CL_INVALID_DEVICE_TYPE, `${hex(types)} is not a device type`);
-    }
+    checkDeviceTypes(types);
     const cpus = this.openCpus();
     const wantsDefault = types & cl.CL_DEVICE_TYPE_DEFAULT;
     const needsGpus = types & cl.CL_DEVICE_TYPE_GPU || (wantsDefault && cpus.length === 0);
@@ -68,9 +73,22 @@ export class Platform extends ClObject {
     throw new ClError(cl.CL_DEVICE_NOT_FOUND, failure ?? "WeftCL has no device of this type here");
   }
 
+  /** How many `findDevices` would give. It opens the GPUs only if their count is unknown. */
+  countDevices(types: number): number {
+    checkDeviceTypes(types);
+    const gpuCount = types & cl.CL_DEVICE_TYPE_GPU ? this.gpuCount : 0;
+    if (gpuCount === 0) return this.findDevices(types).length;
+    const wantsCpus = types & (cl.CL_DEVICE_TYPE_CPU | cl.CL_DEVICE_TYPE_DEFAULT);
+    return gpuCount + (wantsCpus ? this.openCpus().length : 0);
+  }
+
   /** Those that all its devices have. */
   get extensions(): NameVersion[] {
-    return this.gpus.length > 0 ? claims.commonExtensions : claims.extensions;
+    return this.gpuCount > 0 ? claims.commonExtensions : claims.extensions;
+  }
+
+  private get gpuCount(): number {
+    return this.openedGpus?.length ?? this.environment.countGpus?.() ?? this.gpus.length;
   }
 
   private get gpus(): ClDevice[] {

@@ -3,6 +3,8 @@
  * No call waits here. One that blocks in C gets a ticket, which is closed when its events end.
  */
 import {
+  CL_DEVICE_TYPE_GPU,
+  CL_INVALID_DEVICE,
   CL_OUT_OF_HOST_MEMORY,
   CL_QUEUE_PROPERTIES,
   CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL,
@@ -67,6 +69,7 @@ export class Dispatcher implements Surroundings {
   private answered = 0;
   private status = CL_SUCCESS;
   private ticket = NO_TICKET;
+  private hasSoughtGpus = false;
 
   constructor(
     private readonly control: Control,
@@ -97,12 +100,29 @@ export class Dispatcher implements Surroundings {
     try {
       result = this.perform(entry, call);
     } catch (error) {
+      if (this.findsGpusFor(error)) {
+        this.answer();
+        return;
+      }
       this.status = this.statusOf(entry, error);
       if (error instanceof LinkError) result = error.program;
     }
     call.onEnd?.(this.status !== CL_SUCCESS);
     this.callThatRunsCallbacks = undefined;
     call.reply(this.status, result, this.ticket);
+  }
+
+  /** After a fork or a crash the host may name a GPU that only an earlier server has opened. */
+  private findsGpusFor(error: unknown): boolean {
+    const isUnknownDevice = error instanceof ClError && error.code === CL_INVALID_DEVICE;
+    if (!isUnknownDevice || this.hasSoughtGpus) return false;
+    this.hasSoughtGpus = true;
+    try {
+      this.driver.getDeviceIDs(this.driver.getPlatformIDs()[0], CL_DEVICE_TYPE_GPU);
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   /** Gives what the C function returns, if that is not a status. */

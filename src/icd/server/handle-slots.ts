@@ -12,8 +12,12 @@ const SLOT_BYTES = 8;
 /** A stale handle is refused for at least this many later allocations. */
 const QUARANTINE = 2 ** 15;
 
+/** So many GPUs have the same handles in every server of a host, whenever they are opened. */
+const GPU_SLOTS = 64;
+
 export class HandleSlots implements HandleAllocator {
   private count = 0;
+  private firstGpuSlot = 0;
   private recentlyFreed: Handle[] = [];
   /** The oldest is last. */
   private reusable: Handle[] = [];
@@ -24,9 +28,18 @@ export class HandleSlots implements HandleAllocator {
     private readonly publishCount: (count: number) => void,
   ) {}
 
-  /** Leaves unused the slots that an earlier server of this host gave out. */
+  /** Sets slots aside for the GPUs, and leaves unused those that an earlier server gave out. */
   skipTo(count: number): void {
-    this.count = Math.max(this.count, count);
+    this.firstGpuSlot = this.count;
+    this.count = Math.max(this.count + GPU_SLOTS, count);
+    this.publishCount(this.count);
+  }
+
+  /** The next allocations are of so many GPUs. */
+  expectGpus(count: number): void {
+    for (let index = Math.min(count, GPU_SLOTS) - 1; index >= 0; index--) {
+      this.reusable.push(this.base + SLOT_BYTES * (this.firstGpuSlot + index));
+    }
   }
 
   allocate(): Handle {

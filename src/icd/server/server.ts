@@ -4,9 +4,11 @@
  */
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type CpuDevice, openCpuDevice } from "../../devices/cpu/index.js";
-import { type CudaDevice, openCudaDevices } from "../../devices/cuda/index.js";
+import { chooseBackend } from "../../devices/cpu-backend.js";
+import { type CudaDevice, openCudaDevices, rememberedGpuCount } from "../../devices/cuda/index.js";
 import type { Heap } from "../../devices/heap.js";
-import { CL_DEVICE_TYPE_ALL, ClError, type DriverExtras } from "../../driver/index.js";
+import { openWasmDevice } from "../../devices/wasm/index.js";
+import { CL_DEVICE_TYPE_CPU, ClError, type DriverExtras } from "../../driver/index.js";
 import { openWeftDriver } from "../../driver/weft/index.js";
 import {
   GPU_SPIN_MICROSECONDS,
@@ -24,6 +26,7 @@ import type { Lane } from "./lane.js";
 import { Placement } from "./placement.js";
 import { type Relay, RelayDevice } from "./relay-device.js";
 import { awaitHost, receive, report } from "./system.js";
+import { WasmAdapter } from "./wasm-adapter.js";
 
 /** Longer than the host takes to wake, so that after a pause both sides get back to spinning. */
 const SPIN_MILLISECONDS = 0.1;
@@ -50,7 +53,7 @@ export class Server implements Relay {
   private readonly dispatcher: Dispatcher;
   private readonly extras: DriverExtras;
   private readonly doorbell = new Uint8Array(64);
-  private device?: CpuDevice;
+  private device?: CpuDevice | WasmAdapter;
   /** The first GPU, which answers for all in polls and sleeps. */
   private gpu?: CudaDevice;
 
@@ -67,14 +70,19 @@ export class Server implements Relay {
       handles,
       mapsToAddresses: true,
       openDevices: () => {
-        this.device = openCpuDevice({ allocator: bufferAllocator(heap) });
+        this.device =
+          chooseBackend().name === "native"
+            ? openCpuDevice({ allocator: bufferAllocator(heap) })
+            : new WasmAdapter(openWasmDevice());
         return [new RelayDevice(this.device, this)];
       },
       openGpus: () => {
         const gpus = openCudaDevices();
         [this.gpu] = gpus;
+        handles.expectGpus(gpus.length);
         return gpus.map((gpu) => new RelayDevice(gpu, this));
       },
+      countGpus: rememberedGpuCount,
       currentFolder: () => this.dispatcher.currentFolder,
       print: (text) => this.print(text),
       onCommandFailure: (error) => report(error.reason),
@@ -82,9 +90,9 @@ export class Server implements Relay {
     this.extras = driver.extras;
     this.dispatcher = new Dispatcher(control, this.host, driver, this.extras);
 
-    // The platform and its devices take the first slots, in every server of a host.
+    // The platform and the CPU take the first slots, in every server of a host.
     try {
-      driver.getDeviceIDs(driver.getPlatformIDs()[0], CL_DEVICE_TYPE_ALL);
+      driver.getDeviceIDs(driver.getPlatformIDs()[0], CL_DEVICE_TYPE_CPU);
     } catch (error) {
       if (!(error instanceof ClError)) throw error;
       report(error.reason);
