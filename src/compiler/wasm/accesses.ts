@@ -4,14 +4,20 @@
  */
 import { SCRATCH_MARGIN } from "../cpu/launch.js";
 import { byteSize, type Type } from "../ir/types.js";
-import { isLiteral, type LaneAccess, laneOperands, type PlainAccess } from "../spmd/lane-ir.js";
-import { type Addresses, type Place, placesOf } from "./addresses.js";
+import {
+  isLiteral,
+  type LaneAccess,
+  laneOperands,
+  type Operand,
+  type PlainAccess,
+} from "../spmd/lane-ir.js";
+import { type Addresses, access, type Place, placesOf } from "./addresses.js";
 import { loadAtomically } from "./atomics.js";
 import type { Expr, WasmFunction } from "./code.js";
-import { chunks, I32X4, testMask, widenMask } from "./formats.js";
+import { chunks, formatOf, I32X4, testMask, widenMask } from "./formats.js";
 import { HIGH_MARGIN } from "./memory-map.js";
-import type { Operands } from "./operands.js";
-import { loadScalar, Records, storeScalar } from "./records.js";
+import { formatFor, type Operands } from "./operands.js";
+import { loadRepeated, loadScalar, Records, storeScalar } from "./records.js";
 
 export interface AccessContext {
   fn: WasmFunction;
@@ -45,8 +51,20 @@ export class AccessWriter {
       return [];
     }
     if (wide) return [records.loadContiguous(place)];
-    const isWatched = memory === "volatile" && sharedMemory;
-    return [[isWatched ? loadAtomically(fn, type, place) : loadScalar(type, place)]];
+    if (memory === "volatile" && sharedMemory) return [[loadAtomically(fn, type, place)]];
+    if (byteSize(type) < 4 || !operands.isOnlyRepeated(results[0]))
+      return [[loadScalar(type, place)]];
+    const repeated = fn.keep(loadRepeated(type, place));
+    operands.repeated.set(results[0], repeated);
+    return [[formatOf(type, true).extract(repeated, 0)]];
+  }
+
+  /** Stores a value where nothing reads it. */
+  discard(value: Operand): void {
+    const { operands, scratch } = this.context;
+    const { type } = formatFor(value);
+    const margin = { address: scratch, offset: 0 };
+    this.run(operands.read(value).map((part) => access(`${type}.store`, margin, [part])));
   }
 
   writeLanes(inst: LaneAccess): Expr[][] {
@@ -92,20 +110,18 @@ export class AccessWriter {
   }
 
   private indexed(inst: LaneAccess, records: Records): Expr[][] {
-    const { fn, operands, addresses, scratch } = this.context;
+    const { operands, addresses, scratch } = this.context;
     const { mask, values, ...address } = laneOperands(inst);
     const wanted = addresses.ofLanes(address, inst.scale, inst.exclusive);
-    const redirect = (vectors: Expr[], elsewhere: Expr): Place[] => {
-      if (isLiteral(mask, 1)) return placesOf(vectors);
+    const redirect = (elsewhere: Expr): Place[] => {
+      if (isLiteral(mask, 1)) return placesOf(wanted);
       const masks = operands.read(mask);
-      return placesOf(vectors.map((part, index) => I32X4.select(masks[index], part, elsewhere)));
+      return placesOf(wanted.map((part, index) => I32X4.select(masks[index], part, elsewhere)));
     };
-    const fields = values.map((value) => operands.read(value));
-    const isLoad = inst.op === "loadLanes";
-    const elsewhere = isLoad ? I32X4.of(0) : I32X4.op("splat", scratch);
+    if (inst.op === "loadLanes") return records.loadEach(redirect(I32X4.of(0)));
     if (recordBytes(inst) > SCRATCH_MARGIN) throw new Error("a record is larger than the margin");
-    if (isLoad) return records.loadEach(redirect(wanted, elsewhere));
-    for (const store of records.storeEach(redirect(wanted, elsewhere), fields)) fn.emit(store);
+    const fields = values.map((value) => operands.read(value));
+    this.run(records.storeEach(redirect(I32X4.op("splat", scratch)), fields));
     return [];
   }
 

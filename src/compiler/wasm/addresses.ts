@@ -3,7 +3,7 @@
  *
  * A global or constant address that does not fit must not wrap around into the memory. A store's is
  * replaced by one that traps. A load's is only noted, which takes one instruction, and the code
- * traps at the end of the tile. Private and local addresses wrap, as the vectorizer lets them.
+ * traps before it returns. Private and local addresses wrap, as the vectorizer lets them.
  */
 import { isLiteral, type LaneAddress, type Operand } from "../spmd/lane-ir.js";
 import { isExclusive } from "../spmd/widen-address.js";
@@ -45,7 +45,7 @@ function fits(pointer: Expr): Expr {
 }
 
 function lowWord(value: Expr): Expr {
-  return value.type === "i32" ? value : I32.op("wrap_i64", value);
+  return I32.op("wrap_i64", value);
 }
 
 export class Addresses {
@@ -77,7 +77,7 @@ export class Addresses {
     let [root, offset] = [pointer, 0];
     for (let step = 0; step < MAX_FOLDED_ADDITIONS; step++) {
       const inst = this.operands.definition(root);
-      if (inst?.op !== "ptradd" && inst?.op !== "add") break;
+      if (inst?.op !== "ptradd") break;
       const [base, bytes] = inst.args;
       if (bytes.kind !== "literal" || offset + Number(bytes.bits) > MAX_FOLDED_OFFSET) break;
       [root, offset] = [base, offset + Number(bytes.bits)];
@@ -89,7 +89,7 @@ export class Addresses {
     const { root, offset } = this.split(pointer);
     const value = this.operands.scalar(root);
     const address = lowWord(value);
-    if (value.type === "i32" || isExclusive(pointer.type)) return { address, offset };
+    if (isExclusive(pointer.type)) return { address, offset };
     if (use === "store") return { address: I32.select(fits(value), address, I32.of(-1)), offset };
     if (!this.noted.has(root)) this.fn.set(this.loaded, I64.bitwise("or", get(this.loaded), value));
     if (!this.operands.isVariable(root)) this.noted.add(root);
@@ -105,8 +105,7 @@ export class Addresses {
         ? offsetFrom(lowWord(bases[0]), indices, scale)
         : clampFrom(bases[0], indices, scale);
     }
-    const isNarrow = bases.length === indices.length;
-    const lows = isNarrow ? bases : joinPairs(bases, EVEN_WORDS);
+    const lows = joinPairs(bases, EVEN_WORDS);
     if (!isLiteral(index, 0)) {
       return lows.map((low, part) => I32X4.op("add", low, multiply(indices[part], scale)));
     }

@@ -1,7 +1,13 @@
 /** Lane code's arithmetic, and its movements between scalars and vectors. */
 import { type CastOp, castOps, type PureOp } from "../ir/ops.js";
 import { bitWidth, isFloat } from "../ir/types.js";
-import { type Arithmetic, isLiteral, type Movement, type Operand } from "../spmd/lane-ir.js";
+import {
+  type Arithmetic,
+  isLiteral,
+  type LaneInst,
+  type Movement,
+  type Operand,
+} from "../spmd/lane-ir.js";
 import { type Expr, expr, type WasmFunction } from "./code.js";
 import { convert } from "./conversions.js";
 import { fuseDoublesFunction, fuseFloats } from "./fma.js";
@@ -34,6 +40,23 @@ function isCast(op: PureOp): op is CastOp {
 /** Applies `compute` to the first parts of all operands, then to the second, and so on. */
 function eachPart(operands: Expr[][], compute: (parts: Expr[]) => Expr): Expr[] {
   return operands[0].map((_, part) => compute(operands.map((parts) => parts[part])));
+}
+
+function sameOperand(a: Operand, b: Operand): boolean {
+  if (a.kind === "register" || b.kind === "register") return a === b;
+  return a.type === b.type && a.bits === b.bits && a.step === b.step;
+}
+
+/** The instruction that is defined as just this choice, for NaNs and zeros too. */
+function extremeOf(
+  test: LaneInst | undefined,
+  ifTrue: Operand,
+  ifFalse: Operand,
+): string | undefined {
+  if (test?.op !== "flt") return undefined;
+  const [less, greater] = test.args;
+  if (sameOperand(less, ifTrue) && sameOperand(greater, ifFalse)) return "pmin";
+  return sameOperand(greater, ifTrue) && sameOperand(less, ifFalse) ? "pmax" : undefined;
 }
 
 export class ArithmeticWriter {
@@ -95,6 +118,8 @@ export class ArithmeticWriter {
   }
 
   private splat(scalar: Operand): Expr {
+    const loaded = this.operands.repeated.get(scalar);
+    if (loaded) return loaded;
     const value = this.operands.scalar(scalar);
     const lane = scalar.type === "i1" ? I32.op("sub", I32.of(0), value) : value;
     return formatFor({ ...scalar, wide: true }).op("splat", lane);
@@ -141,16 +166,10 @@ export class ArithmeticWriter {
 
   private select([condition, ifTrue, ifFalse]: Operand[]): Expr[] {
     const format = formatFor(ifTrue);
-    const test = this.operands.definition(condition);
-    if (condition.wide && test?.op === "flt") {
-      // These two are defined as just such a choice, for NaNs and zeros too.
-      const [less, greater] = test.args;
-      const name =
-        sameOperand(less, ifTrue) && sameOperand(greater, ifFalse)
-          ? "pmin"
-          : sameOperand(greater, ifTrue) && sameOperand(less, ifFalse) && "pmax";
-      if (name) return eachPart(this.read([ifFalse, ifTrue]), (parts) => format.op(name, ...parts));
-    }
+    const extreme =
+      condition.wide && extremeOf(this.operands.definition(condition), ifTrue, ifFalse);
+    if (extreme)
+      return eachPart(this.read([ifFalse, ifTrue]), (parts) => format.op(extreme, ...parts));
     const choices = [this.conditionsFor(condition, ifTrue), ...this.read([ifTrue, ifFalse])];
     return eachPart(choices, ([mask, a, b]) => format.select(mask, a, b));
   }
@@ -181,9 +200,4 @@ export class ArithmeticWriter {
     const doubles = wide ? pairs : [F64X2.extract(pairs[0], 0)];
     return type === "f32" ? convert("fptrunc", { from: "f64", to: type, wide }, doubles) : doubles;
   }
-}
-
-function sameOperand(a: Operand, b: Operand): boolean {
-  if (a.kind === "register" || b.kind === "register") return a === b;
-  return a.type === b.type && a.bits === b.bits && a.step === b.step;
 }

@@ -10,7 +10,7 @@ import { constant, type Expr, expr } from "./code.js";
 import type { ValueType } from "./opcodes.js";
 
 type Element = Exclude<ValueType, "v128">;
-export type Shift = "shl" | "shr_s" | "shr_u";
+type Shift = "shl" | "shr_s" | "shr_u";
 
 export function range(count: number): number[] {
   const numbers: number[] = [];

@@ -1,7 +1,7 @@
 /** The IR's integer arithmetic, on a scalar or on one part of a vector. */
 import type { PureOp } from "../ir/ops.js";
 import { bitWidth, type Type } from "../ir/types.js";
-import { type Expr, expr } from "./code.js";
+import { constant, type Expr, expr } from "./code.js";
 import {
   EVEN_WORDS,
   F64X2,
@@ -17,7 +17,7 @@ import {
   toDoubles,
 } from "./formats.js";
 
-export type ShiftOp = "shl" | "lshr" | "ashr" | "rotl";
+type ShiftOp = "shl" | "lshr" | "ashr" | "rotl";
 type Sign = "s" | "u";
 
 /** Added to a whole number in a double, it leaves the number in the low bits. */
@@ -94,7 +94,9 @@ export class Integers {
       case "popcount":
         return this.countBits(op, a);
       default:
-        return format.isVector ? this.eachLane(op, [a, b]) : this.shift(op as ShiftOp, a, b);
+        return format.isVector
+          ? this.shiftEach(op as ShiftOp, a, b)
+          : this.shift(op as ShiftOp, a, b);
     }
   }
 
@@ -113,6 +115,23 @@ export class Integers {
     const known = count.immediates.bits;
     const back = known === undefined ? scalar.op("sub", scalar.of(0), count) : scalar.of(-known);
     return format.bitwise("or", this.shift("shl", value, count), this.shift("lshr", value, back));
+  }
+
+  /** No instruction shifts each lane by a count of its own, but a multiplication can. */
+  private shiftEach(op: ShiftOp, value: Expr, counts: Expr): Expr {
+    const { format, bits } = this;
+    if (format === I64X2 || (op === "rotl" && bits < 32)) return this.eachLane(op, [value, counts]);
+    const reduced = format.bitwise("and", counts, format.of(bits - 1));
+    if (op === "shl") return this.wrap(format.op("mul", value, powersOfTwo(reduced)));
+    if (op === "lshr") return shiftRight(value, reduced);
+    if (op === "rotl") {
+      const [low, high] = fullProducts("u", value, powersOfTwo(reduced));
+      return format.bitwise("or", shuffle(low, high, EVEN_WORDS), shuffle(low, high, ODD_WORDS));
+    }
+    const signed = this.extend("s", value);
+    const sign = format.shift("shr_s", signed, 31);
+    const shifted = shiftRight(format.bitwise("xor", signed, sign), reduced);
+    return this.wrap(format.bitwise("xor", shifted, sign));
   }
 
   private eachLane(op: PureOp, args: Expr[]): Expr {
@@ -149,10 +168,7 @@ export class Integers {
       const product = format.op("mul", this.extend(sign, a), this.extend(sign, b));
       return this.wrap(format.shift("shr_u", product, bits));
     }
-    if (format === I32X4) {
-      const product = (half: string): Expr => I64X2.op(`extmul_${half}_i32x4_${sign}`, a, b);
-      return shuffle(product("low"), product("high"), ODD_WORDS);
-    }
+    if (format === I32X4) return joinPairs(fullProducts(sign, a, b), ODD_WORDS)[0];
     if (format === I32) {
       const [x, y] = [a, b].map((factor) => I64.op(`extend_i32_${sign}`, factor));
       return I32.op("wrap_i64", I64.shift("shr_u", I64.op("mul", x, y), 32));
@@ -195,6 +211,28 @@ export class Integers {
     }
     return format.select(traps, format.of(1), b);
   }
+}
+
+/** Of 32-bit lanes, as two parts. */
+function fullProducts(sign: Sign, a: Expr, b: Expr): Expr[] {
+  return ["low", "high"].map((half) => I64X2.op(`extmul_${half}_i32x4_${sign}`, a, b));
+}
+
+/** For exponents below 32. Each byte looks its bit up in a table, where any other index gives 0. */
+function powersOfTwo(exponents: Expr): Expr {
+  const inEachByte = I32X4.op("mul", exponents, I32X4.of(0x01010101));
+  const bitInByte = I32X4.bitwise("xor", inEachByte, I32X4.of(0x18100800));
+  return expr("i8x16.swizzle", [constant("v128", 0x8040201008040201n), bitInByte]);
+}
+
+function shiftRight(value: Expr, counts: Expr): Expr {
+  const products = fullProducts(
+    "u",
+    value,
+    powersOfTwo(I32X4.bitwise("xor", counts, I32X4.of(31))),
+  );
+  const shifted = products.map((product) => I64X2.shift("shr_u", product, 31));
+  return joinPairs(shifted, EVEN_WORDS)[0];
 }
 
 /** From the products of the halves (Warren, "Hacker's Delight", section 8-2). */

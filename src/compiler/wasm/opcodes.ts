@@ -52,7 +52,12 @@ const runs: Run[] = [
   [SATURATING, 0x04, "i64.trunc_sat_", "f32_s f32_u f64_s f64_u"],
 
   [SIMD, 0x00, "v128.", "load - - - load16x4_u - - - - load32_splat load64_splat store const"],
-  [SIMD, 0x0d, "", "i8x16.shuffle - - - i32x4.splat i64x2.splat f32x4.splat f64x2.splat"],
+  [
+    SIMD,
+    0x0d,
+    "",
+    "i8x16.shuffle i8x16.swizzle - - i32x4.splat i64x2.splat f32x4.splat f64x2.splat",
+  ],
   [SIMD, 0x1b, "i32x4.", "extract_lane replace_lane"],
   [SIMD, 0x1d, "i64x2.", "extract_lane replace_lane"],
   [SIMD, 0x1f, "f32x4.", "extract_lane replace_lane"],

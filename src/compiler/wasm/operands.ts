@@ -1,7 +1,7 @@
 /** Gives lane code's registers and literals their WebAssembly values. */
 import { bitWidth } from "../ir/types.js";
 import { findAssignments } from "../spmd/lane-cleanup.js";
-import type { LaneFunction, LaneInst, Literal, Operand, Register } from "../spmd/lane-ir.js";
+import type { Exit, LaneFunction, LaneInst, Literal, Operand, Register } from "../spmd/lane-ir.js";
 import { type Expr, get, type Local, variable, type WasmFunction } from "./code.js";
 import { type Format, formatOf, range } from "./formats.js";
 
@@ -11,6 +11,9 @@ export function formatFor({ type, wide }: Operand): Format {
 
 export class Operands {
   readonly lanes: number;
+  /** For a scalar that was loaded into every lane of a part, that part. */
+  readonly repeated = new Map<Operand, Expr>();
+  private readonly uses = new Map<Operand, (LaneInst | Exit)[]>();
   private readonly assignments: Map<Operand, LaneInst[]>;
   private readonly values = new Map<Operand, Expr[]>();
   private readonly variables = new Map<Operand, Local[]>();
@@ -21,6 +24,16 @@ export class Operands {
   ) {
     this.lanes = code.lanes;
     this.assignments = findAssignments(code.blocks);
+    for (const { insts, exit } of code.blocks) {
+      for (const user of [...insts, exit]) {
+        for (const arg of user.args) {
+          if (arg.kind === "literal") continue;
+          const known = this.uses.get(arg);
+          if (known) known.push(user);
+          else this.uses.set(arg, [user]);
+        }
+      }
+    }
   }
 
   /** One expression for a scalar, or one for each part. */
@@ -63,13 +76,25 @@ export class Operands {
     return inst?.op === "splat" ? this.scalar(inst.args[0]) : undefined;
   }
 
+  usesOf(register: Register): (LaneInst | Exit)[] {
+    return this.uses.get(register) ?? [];
+  }
+
+  isOnlyRepeated(register: Register): boolean {
+    return !this.isVariable(register) && this.usesOf(register).every(({ op }) => op === "splat");
+  }
+
   isVariable(operand: Operand): boolean {
     return (this.assignments.get(operand)?.length ?? 0) > 1;
   }
 
   /** Something for each part of an operand. */
   forParts<T>(operand: Operand, make: (part: number) => T): T[] {
-    return range(operand.wide ? this.lanes / formatFor(operand).lanes : 1).map(make);
+    return range(this.partCount(operand)).map(make);
+  }
+
+  partCount(operand: Operand): number {
+    return operand.wide ? this.lanes / formatFor(operand).lanes : 1;
   }
 
   private localsOf(register: Register): Local[] {

@@ -25,6 +25,12 @@ export function loadScalar(type: Type, place: Place): Expr {
   return access(`${formatOf(type, false).name}.load${suffix}`, place);
 }
 
+/** One value for all lanes of a part. */
+export function loadRepeated(type: Type, place: Place): Expr {
+  if (byteSize(type) < 4) return I32X4.op("splat", loadScalar(type, place));
+  return access(`v128.load${8 * byteSize(type)}_splat`, place);
+}
+
 export function storeScalar(type: Type, place: Place, value: Expr): Expr {
   const suffix = byteSize(type) < 4 ? 8 * byteSize(type) : "";
   return access(`${formatOf(type, false).name}.store${suffix}`, place, [value]);
@@ -82,7 +88,7 @@ export class Records {
     const { size, offsets } = this;
     const fields = offsets.map((offset) => displace(start, offset));
     if (stride === size) return fields.map((field) => this.loadContiguous(field));
-    if (stride === 0) return fields.map((field) => this.loadRepeated(field));
+    if (stride === 0) return fields.map((field) => this.loadUniform(field));
     if (stride === -size && size >= 4) {
       return fields.map((field) => this.reverse(this.loadContiguous(this.lastLane(field, stride))));
     }
@@ -169,8 +175,8 @@ export class Records {
     }, I32X4.of(0));
   }
 
-  private loadRepeated(place: Place): Expr[] {
-    const vector = formatOf(this.type, true).op("splat", loadScalar(this.type, place));
+  private loadUniform(place: Place): Expr[] {
+    const vector = loadRepeated(this.type, place);
     return range(this.lanes / this.partLanes).map(() => vector);
   }
 

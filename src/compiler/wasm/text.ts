@@ -62,7 +62,7 @@ function functionLines(fn: WasmFunction): string[] {
   return [...lines, `    ${words.join("  ")})`];
 }
 
-export function printModule({ functions, sharedMemory }: WasmModule): string {
+function printModule({ functions, sharedMemory }: WasmModule): string {
   const { name } = functions[0];
   return [
     "(module",

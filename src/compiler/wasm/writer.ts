@@ -1,18 +1,19 @@
 /** Writes lane code of 1, 4, 8 or 16 lanes as WebAssembly functions. */
 import { KERNEL_SYMBOL } from "../cpu/launch.js";
-import type { LaneBlock, LaneFunction, LaneInst, Register } from "../spmd/lane-ir.js";
+import type { LaneBlock, LaneFunction, LaneInst } from "../spmd/lane-ir.js";
 import { AccessWriter } from "./accesses.js";
 import { Addresses } from "./addresses.js";
 import { ArithmeticWriter } from "./arithmetic.js";
 import { AtomicWriter } from "./atomics.js";
-import { type Expr, expr, get, newLabel, variable, WasmFunction } from "./code.js";
+import { type Expr, expr, get, WasmFunction } from "./code.js";
 import { writeControlFlow } from "./control-flow.js";
 import { I64 } from "./formats.js";
 import { Operands } from "./operands.js";
+import { findPins } from "./pins.js";
 import { loadScalar } from "./records.js";
 
 class Writer {
-  private readonly fn = new WasmFunction("tiles", ["i32", "i64", "i64", "i32"]);
+  private readonly fn = new WasmFunction(KERNEL_SYMBOL, ["i32", "f64", "f64", "i32"]);
   private readonly operands: Operands;
   private readonly addresses: Addresses;
   private readonly arithmetic: ArithmeticWriter;
@@ -39,14 +40,14 @@ class Writer {
     const { fn, code } = this;
     code.params.forEach((param, index) => {
       const value = get(fn.params[index]);
-      const isExtended = value.type === "i32" && param.type !== "i32";
-      this.operands.write(param, [isExtended ? I64.op("extend_i32_u", value) : value]);
+      const conversion = value.type === "i32" ? "extend_i32_u" : "trunc_sat_f64_s";
+      this.operands.write(param, [I64.op(conversion, value)]);
     });
     this.hoistLaunchLoads();
     writeControlFlow(fn, code.blocks, (block) => this.writeBlock(block));
     this.addresses.trapIfLoadsStrayed();
     const { fuseDoubles } = this.arithmetic;
-    return [entryFunction(fn), fn, ...(fuseDoubles ? [fuseDoubles] : [])];
+    return fuseDoubles ? [fn, fuseDoubles] : [fn];
   }
 
   /** An engine moves no load out of a loop, and so nothing that is computed from one. */
@@ -56,7 +57,7 @@ class Writer {
     for (const block of code.blocks) {
       for (const inst of block.insts) {
         if (inst.op !== "load" || inst.memory !== "invariant") continue;
-        const [result]: Register[] = inst.results;
+        const [result] = inst.results;
         const { root, offset } = this.addresses.split(inst.args[0]);
         if (root !== code.params[0] || result.wide || operands.isVariable(result)) continue;
         const key = `${result.type} ${offset}`;
@@ -72,10 +73,15 @@ class Writer {
   private writeBlock({ insts, exit }: LaneBlock): Expr | undefined {
     const { operands } = this;
     this.addresses.forgetNotes();
+    const pins = findPins(
+      insts.filter((inst) => !this.hoisted.has(inst)),
+      operands,
+    );
     for (const inst of insts) {
       if (this.hoisted.has(inst)) continue;
       const values = this.writeInst(inst);
       for (const [index, result] of inst.results.entries()) operands.write(result, values[index]);
+      for (const pinned of pins.get(inst) ?? []) this.accesses.discard(pinned);
     }
     return exit.op === "branch" ? operands.scalar(exit.args[0]) : undefined;
   }
@@ -106,28 +112,6 @@ class Writer {
         return [this.arithmetic.write(inst)];
     }
   }
-}
-
-/**
- * Calls `tiles` for one tile at a time. Engines start a function in quickly made code, and change
- * to optimized code only at a call.
- */
-function entryFunction(tiles: WasmFunction): WasmFunction {
-  const fn = new WasmFunction(KERNEL_SYMBOL, ["i32", "f64", "f64", "i32"]);
-  const [launch, first, last, scratch] = fn.params.map(get);
-  const tile = variable("i64");
-  fn.set(tile, I64.op("trunc_sat_f64_s", first));
-  const end = fn.keep(I64.op("trunc_sat_f64_s", last));
-  const again = newLabel();
-  fn.open("loop", again);
-  fn.when(I64.op("lt_s", get(tile), end), () => {
-    const next = fn.keep(I64.op("add", get(tile), I64.of(1)));
-    fn.emit(expr("call", [launch, get(tile), next, scratch], { callee: tiles }));
-    fn.set(tile, next);
-    fn.branch(again);
-  });
-  fn.end();
-  return fn;
 }
 
 /** The first function is the kernel's entry. */
