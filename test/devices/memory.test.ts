@@ -1,17 +1,18 @@
 import { constants } from "node:buffer";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { systemAllocator } from "../../src/devices/cpu/memory.js";
 import type { Command, Region } from "../../src/devices/device.js";
-import { launch, openTestDevice } from "./support.js";
-
-const { device, load, run } = openTestDevice({ WEFTCL_THREADS: "3" });
+import { describeUnless, lackOfNative } from "../support/needs.js";
+import { type Backend, backends, launch, openTestDevice } from "./support.js";
 
 function at<Memory>(memory: Memory, offset = 0, rowPitch = 0, slicePitch = 0): Region<Memory> {
   return { memory, offset, rowPitch, slicePitch };
 }
 
-describe("allocation", () => {
+describeUnless(lackOfNative(), "allocation", () => {
+  const { device, run } = openTestDevice({ WEFTCL_THREADS: "3" });
+
   test("memory comes from the allocator with room to spare, and goes back once", () => {
     const blocks = new Map<bigint, number>();
     const own = openTestDevice(
@@ -67,7 +68,8 @@ describe("allocation", () => {
   });
 
   const huge = 2 ** 32 + 2 ** 20;
-  test.runIf(device.description.maxAllocationBytes > huge)("sizes over 4 GiB work", () => {
+  test("sizes over 4 GiB work", ({ skip }) => {
+    skip(device.description.maxAllocationBytes <= huge, "needs more than 8 GiB of memory");
     const memory = device.allocate(huge);
     const to = at(memory, 8, 2 ** 32);
     run({ kind: "fill", pattern: Uint8Array.of(1, 2), to, box: [4, 2, 1] });
@@ -90,7 +92,9 @@ describe("allocation", () => {
   });
 });
 
-describe("transfers", () => {
+function testTransfers(backend: Backend) {
+  const { device, load, run } = backend.open(3);
+
   const shape = fc.record({
     kind: fc.constantFrom("write", "read", "copy", "fill"),
     patternBytes: fc.constantFrom(1, 3, 4, 12, 128),
@@ -151,4 +155,8 @@ describe("transfers", () => {
     run({ kind: "read", from: at(memory), to: at(result), box }, stream);
     expect(result[0]).toBe(3);
   });
-});
+}
+
+for (const backend of backends) {
+  describeUnless(backend.lack(), `${backend.name} transfers`, () => testTransfers(backend));
+}

@@ -1,11 +1,12 @@
 import { closeSync, openSync } from "node:fs";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import type { Outcome } from "../../src/devices/device.js";
-import { launch, openTestDevice, outcomeOf, until } from "./support.js";
+import { describeUnless, lackOfNative } from "../support/needs.js";
+import { type Backend, backends, launch, openTestDevice, outcomeOf, until } from "./support.js";
 
-describe.each(["1", "2", "5"])("with %s threads", (threads) => {
-  const { device, load, words, run } = openTestDevice({ WEFTCL_THREADS: threads });
+function testPool(backend: Backend, threads: number) {
+  const { device, load, words, run } = backend.open(threads);
   const [mix, gate] = [load("mix"), load("gate")];
 
   test.each([1, 2, 63, 30_001])("each of %i tiles runs once", (tiles) => {
@@ -22,7 +23,7 @@ describe.each(["1", "2", "5"])("with %s threads", (threads) => {
       after: fc.constantFrom("none", "none", "poll", "wait", "assist", "sleep", "turn", "rest"),
     });
     const property = fc.asyncProperty(fc.array(step, { minLength: 30 }), async (steps) => {
-      const last = device.subDevice(Number(threads) - 1, 1);
+      const last = device.subDevice(threads - 1, 1);
       const streams = [device, device, device.subDevice(0, 1), last].map((owner) => ({
         stream: owner.createStream(),
         ...words(2000),
@@ -40,8 +41,9 @@ describe.each(["1", "2", "5"])("with %s threads", (threads) => {
           const { expected } = state;
           for (let t = 0; t < tiles; t++) expected[t] = expected[t] * 31n + BigInt(value);
         }
-        if (after === "poll" || after === "wait" || after === "assist") device[after]();
-        if (after === "sleep") device.sleep(-1, 1);
+        if (after === "poll" || after === "wait") device[after]();
+        if (after === "assist" && "assist" in device) device.assist();
+        if (after === "sleep") device.nap(1);
         if (after === "turn") await new Promise(setImmediate);
         if (after === "rest") await new Promise((resolve) => setTimeout(resolve, 3));
       }
@@ -70,7 +72,7 @@ describe.each(["1", "2", "5"])("with %s threads", (threads) => {
   test("as many tiles run at once as there are threads", async () => {
     const { memory, values } = words(2);
     const done = outcomeOf(device.createStream(), launch(gate, 50, memory));
-    await until(() => values[0] >= Number(threads));
+    await until(() => values[0] >= threads);
     await new Promise((resolve) => setTimeout(resolve, 10));
     expect(values[0]).toBe(BigInt(threads));
     Atomics.store(values, 1, 1n);
@@ -92,7 +94,7 @@ describe.each(["1", "2", "5"])("with %s threads", (threads) => {
     Atomics.store(values, 1, 1n);
     await until(() => outcomes.length === 3);
     expect(outcomes.map(({ error }) => error?.kind)).toEqual(["cancelled", "cancelled", undefined]);
-    expect(values[0]).toBeLessThanOrEqual(Number(threads));
+    expect(values[0]).toBeLessThanOrEqual(threads);
     expect(later.values[0]).toBe(2n);
   });
 
@@ -110,6 +112,8 @@ describe.each(["1", "2", "5"])("with %s threads", (threads) => {
     device.wait();
     expect(ended?.error?.kind).toBe("cancelled");
   });
+
+  if (backend.name !== "native") return;
 
   test("large stack frames and scratch memory work on every thread", () => {
     const { memory, values } = words(16);
@@ -130,13 +134,13 @@ describe.each(["1", "2", "5"])("with %s threads", (threads) => {
     };
     expect(halved(true)).toEqual(new Set([0n]));
     expect(halved(false)).toEqual(new Set([2n]));
-    expect(Number.MIN_VALUE * Number(threads)).toBeGreaterThan(0);
+    expect(Number.MIN_VALUE * threads).toBeGreaterThan(0);
   });
-});
+}
 
-describe("streams", () => {
-  const { device, load, words, run } = openTestDevice({ WEFTCL_THREADS: "3" });
-  const [mix, gate, thread] = [load("mix"), load("gate"), load("thread")];
+function testStreams(backend: Backend) {
+  const { device, load, words, run } = backend.open(3);
+  const [mix, gate] = [load("mix"), load("gate")];
 
   test("a blocking wait hears of one stream while another is stuck in a tile", async () => {
     const [stuck, other] = [words(2), words(1)];
@@ -148,18 +152,14 @@ describe("streams", () => {
     device.wait();
   });
 
-  test("sub-devices and the calling thread each keep to their own thread", () => {
-    const { memory, values } = words(5000);
-    const threadsOf = (owner: typeof device, onCallingThread: boolean) => {
-      run({ ...launch(thread, 5000, memory), onCallingThread }, owner.createStream());
-      return [...new Set(values)];
-    };
-    const used = [
-      ...threadsOf(device.subDevice(1, 1), false),
-      ...threadsOf(device.subDevice(2, 1), false),
-      ...threadsOf(device.subDevice(2, 1), true),
-    ];
-    expect([used.length, new Set(used).size]).toEqual([3, 3]);
+  test("a sub-device runs as many tiles at once as it has units", async () => {
+    const { memory, values } = words(2);
+    const done = outcomeOf(device.subDevice(1, 2).createStream(), launch(gate, 50, memory));
+    await until(() => values[0] >= 2);
+    await new Promise((resolve) => setTimeout(resolve, 10));
+    expect(values[0]).toBe(2n);
+    Atomics.store(values, 1, 1n);
+    await done;
   });
 
   test("a launch for the calling thread keeps its place, and runs from the event loop too", async () => {
@@ -210,9 +210,37 @@ describe("streams", () => {
   test("an empty range completes without running", () => {
     expect(run(launch(gate, 0)).error).toBeUndefined();
   });
+}
+
+for (const backend of backends) {
+  const { name, lack } = backend;
+  for (const threads of [1, 2, 5]) {
+    describeUnless(lack(), `${name}, with ${threads} threads`, () => testPool(backend, threads));
+  }
+  describeUnless(lack(), `${name} streams`, () => testStreams(backend));
+}
+
+describeUnless(lackOfNative(), "the native device", () => {
+  const { device, load, words, run } = openTestDevice({ WEFTCL_THREADS: "3" });
+  const thread = load("thread");
+
+  test("sub-devices and the calling thread each keep to their own thread", () => {
+    const { memory, values } = words(5000);
+    const threadsOf = (owner: typeof device, onCallingThread: boolean) => {
+      run({ ...launch(thread, 5000, memory), onCallingThread }, owner.createStream());
+      return [...new Set(values)];
+    };
+    const used = [
+      ...threadsOf(device.subDevice(1, 1), false),
+      ...threadsOf(device.subDevice(2, 1), false),
+      ...threadsOf(device.subDevice(2, 1), true),
+    ];
+    expect([used.length, new Set(used).size]).toEqual([3, 3]);
+  });
 
   test("sleep ends for a readable descriptor, and for a completion", () => {
     const { memory, values } = words(2);
+    const gate = load("gate");
     let isDone = false;
     device.createStream().submit(launch(gate, 1, memory), () => {
       isDone = true;

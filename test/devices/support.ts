@@ -1,17 +1,24 @@
-/** A device whose kernels are LLVM text, so that it is tested apart from the code generator. */
+/** Devices to test. The native one's kernels are LLVM text, to keep the code generator out. */
 import { launchLayout } from "../../src/compiler/cpu/launch.js";
 import { parseModule } from "../../src/compiler/ir/parse.js";
+import { generateWasm } from "../../src/compiler/wasm/generate.js";
 import { CpuDevice } from "../../src/devices/cpu/cpu-device.js";
 import { systemAllocator } from "../../src/devices/cpu/memory.js";
 import { readSettings } from "../../src/devices/cpu/settings.js";
 import type {
   Command,
+  Device,
   DeviceKernel,
   DeviceMemory,
   LaunchCommand,
   Outcome,
   Stream,
 } from "../../src/devices/device.js";
+import type { WasmHost } from "../../src/devices/wasm/host.js";
+import { nodeHost } from "../../src/devices/wasm/node-host.js";
+import { WasmDevice } from "../../src/devices/wasm/wasm-device.js";
+import { buildModule } from "../support/interpret.js";
+import { lackOfNative } from "../support/needs.js";
 
 /** The body runs for each `%tile`, with the 8-byte arguments `%data` (a pointer) and `%value`. */
 function tileKernel(body: string, declarations = "") {
@@ -123,6 +130,43 @@ export function openTestDevice(
     return { program, kernel: program.kernel(name) };
   }
 
+  return { device, generated, efforts, load, ...helpersFor(device) };
+}
+
+/** The twins of those kernels that both back ends can have. */
+const wasmKernels: Record<string, string> = {
+  empty: "barrier(CLK_GLOBAL_MEM_FENCE);",
+  mix: "data[get_group_id(0)] = data[get_group_id(0)] * 31 + value;",
+  gate: "barrier(CLK_GLOBAL_MEM_FENCE); atom_inc(data); while (atom_add(data + 1, 0) == 0);",
+};
+
+/** `load` takes a kernel's name, or the body of one with the same arguments. */
+export function openWasmTestDevice(threads: number, host: Partial<WasmHost> = {}) {
+  const device = WasmDevice.open({ ...nodeHost(threads), ...host }, generateWasm);
+
+  function load(nameOrBody: string) {
+    const body = wasmKernels[nameOrBody] ?? nameOrBody;
+    const source = `kernel void test(global ulong *data, ulong value) { ${body} }`;
+    const program = device.loadProgram(buildModule(source, { hasFma: false }));
+    return { program, kernel: program.kernel("test") };
+  }
+
+  return { device, load, ...helpersFor(device) };
+}
+
+/** For the tests that hold on both CPU back ends. */
+export const backends = [
+  {
+    name: "native",
+    lack: lackOfNative,
+    open: (threads: number) => openTestDevice({ WEFTCL_THREADS: `${threads}` }),
+  },
+  { name: "wasm", lack: () => undefined, open: openWasmTestDevice },
+];
+
+export type Backend = (typeof backends)[number];
+
+function helpersFor(device: Device) {
   /** Zeroed. */
   function words(count: number) {
     const memory = device.allocate(8 * count);
@@ -140,7 +184,7 @@ export function openTestDevice(
     return outcome as Outcome;
   }
 
-  return { device, generated, efforts, load, words, run };
+  return { words, run };
 }
 
 export function launch(

@@ -12,3 +12,9 @@ export const chromiumAbsence = existsSync(CHROMIUM)
 export function launchChromium(): Promise<Browser> {
   return chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu"] });
 }
+
+/** With these a page is cross-origin isolated, and so can share memory with its Workers. */
+export const ISOLATING_HEADERS = {
+  "Cross-Origin-Opener-Policy": "same-origin",
+  "Cross-Origin-Embedder-Policy": "require-corp",
+};

@@ -4,7 +4,7 @@ import {
   type LaunchOperands,
   NOTHING,
   PAGE_BYTES,
-  PIECE_BYTES,
+  pieceBytes,
   Stop,
   TRANSFER,
   type TransferOperands,
@@ -78,12 +78,13 @@ export class Runner {
   private transfer(operands: TransferOperands, firstTile: number, endTile: number): void {
     const [to, toRowPitch, toSlicePitch, from, fromRowPitch, fromSlicePitch] = operands;
     const [, , , , , , rowBytes, rows, patternBytes] = operands;
-    const piecesPerRow = Math.ceil(rowBytes / PIECE_BYTES);
+    const piece = pieceBytes(patternBytes);
+    const piecesPerRow = Math.ceil(rowBytes / piece);
     for (let tile = firstTile; tile < endTile; tile++) {
-      const start = (tile % piecesPerRow) * PIECE_BYTES;
+      const start = (tile % piecesPerRow) * piece;
       const line = Math.floor(tile / piecesPerRow);
       const [row, slice] = [line % rows, Math.floor(line / rows)];
-      const length = Math.min(PIECE_BYTES, rowBytes - start);
+      const length = Math.min(piece, rowBytes - start);
       const target = to + slice * toSlicePitch + row * toRowPitch + start;
       if (patternBytes > 0) {
         this.fill(target, length, from, patternBytes);

@@ -10,7 +10,16 @@ import {
 } from "../device.js";
 import type { Job } from "./engine.js";
 import type { Block, Memory } from "./memory.js";
-import { copyBox, NO_WORK, PIECE_BYTES, type Place, Stop, TRANSFER, type Work } from "./work.js";
+import {
+  copyBox,
+  NO_WORK,
+  type Place,
+  pieceBytes,
+  SMALL_TRANSFER_BYTES,
+  Stop,
+  TRANSFER,
+  type Work,
+} from "./work.js";
 
 type Transfer<Kind> = Extract<Command, { kind: Kind }>;
 
@@ -26,7 +35,7 @@ function arrayRegion(region: Region<HostMemory>): Region<Uint8Array> {
 }
 
 function isSmall(box: Triple): boolean {
-  return box[0] * box[1] * box[2] <= PIECE_BYTES;
+  return box[0] * box[1] * box[2] <= SMALL_TRANSFER_BYTES;
 }
 
 export function writeJob({ from, to, box }: Transfer<"write">): Job {
@@ -56,7 +65,7 @@ function transferWork(to: Place, from: Place, box: Triple, patternBytes: number)
   const [rowBytes, rows, slices] = joinRows(box, to, from);
   return {
     code: TRANSFER,
-    tiles: Math.ceil(rowBytes / PIECE_BYTES) * rows * slices,
+    tiles: Math.ceil(rowBytes / pieceBytes(patternBytes)) * rows * slices,
     operands: [
       to.offset,
       to.rowPitch,

@@ -33,8 +33,13 @@ export type TransferOperands = [
 
 export const NO_WORK: Work = { code: NOTHING, tiles: 1, operands: [] };
 
-/** A transfer's tile is at most this much of one row. Every pattern's length divides it. */
-export const PIECE_BYTES = 256 * 1024;
+/** Moving this much takes about as long as waking a Worker. */
+export const SMALL_TRANSFER_BYTES = 256 * 1024;
+
+/** A transfer's tile is at most this much of one row: a whole number of patterns, if it has one. */
+export function pieceBytes(patternBytes: number): number {
+  return SMALL_TRANSFER_BYTES - (SMALL_TRANSFER_BYTES % Math.max(patternBytes, 1));
+}
 
 /** Why work ended early. */
 export const Stop = { none: 0, cancelled: 1, trapped: 2, outOfStack: 3, unloadable: 4 } as const;

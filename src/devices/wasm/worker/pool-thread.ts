@@ -4,6 +4,8 @@ import type { CodeMessage, JoinMessage, WorkerPort } from "../messages.js";
 import { Runner } from "../runner.js";
 import { nextRunLength, Stop } from "../work.js";
 
+const MAX_UNCHECKED_TILES = 4096;
+
 /** How many steps to take of a queue's head, which is known by its first step. */
 interface Pace {
   firstStep: number;
@@ -87,6 +89,15 @@ export class PoolThread {
     const grain = tilesPerStep(work.tiles);
     const endTile = Math.min((stepsTaken + steps) * grain, work.tiles);
     this.runner.reach(this.control.read("pages"));
-    return this.runner.run(work, stepsTaken * grain, endTile);
+    if (grain === 1) return this.runner.run(work, stepsTaken, endTile);
+    // In so large a launch even one step is long, and must heed a stop.
+    let stop: Stop = Stop.none;
+    for (let tile = stepsTaken * grain, count = 1; tile < endTile && stop === Stop.none; ) {
+      stop = this.runner.run(work, tile, Math.min(tile + count, endTile));
+      stop ||= this.control.stopOf(record);
+      tile += count;
+      count = Math.min(2 * count, MAX_UNCHECKED_TILES);
+    }
+    return stop;
   }
 }

@@ -1,0 +1,3 @@
+import * as weftcl from "weftcl";
+
+window.weftcl = weftcl;
