@@ -1,6 +1,7 @@
 /** Builds the package's JavaScript. Usage: bundle.ts [FOLDER], where the default is dist/. */
 import { cpSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { bundlePlayground } from "./bundle-playground.js";
 import { bundle, bundleForBrowsers, bundleLibrary, bundleScript, REPOSITORY } from "./bundler.js";
 
 const ENTRY_POINTS = {
@@ -16,5 +17,6 @@ await bundleForBrowsers(folder);
 await bundleLibrary(join(folder, "lib"));
 await bundleScript("src/icd/server/main.ts", join(folder, "icd-server-code.cjs"));
 await bundleScript("src/icd/server/start.ts", join(folder, "icd-server.cjs"));
+await bundlePlayground(join(folder, "playground"));
 // The shim is compiled on the user's machine.
 cpSync(join(REPOSITORY, "src/icd/shim"), join(folder, "shim"), { recursive: true });
