@@ -1,6 +1,15 @@
-/** The devices that the libraries' tests run on. */
-import { afterAll, describe, test } from "vitest";
-import { ClError, type Context, type ContextOptions, createContext } from "../../src/index.js";
+/** The devices that the libraries' tests run on, and what those tests share. */
+import { createHash } from "node:crypto";
+import { afterAll, describe, expect, test } from "vitest";
+import {
+  type ArrayType,
+  ClError,
+  type Context,
+  type ContextOptions,
+  createContext,
+  type Device,
+  type TypedArray,
+} from "../../src/index.js";
 
 export interface Target {
   name: "cpu" | "pocl" | "gpu";
@@ -40,3 +49,30 @@ export async function onEachTarget(suite: (target: Target) => void): Promise<voi
     else describe(name, () => suite(target));
   }
 }
+
+/** Makes the library take the paths that it has for another kind of device. */
+export function posingAs(context: Context, traits: Partial<Device>): Context {
+  afterAll(() => context.release());
+  const { device } = context;
+  const posing = new Proxy(device, {
+    get: (_, name) => (name in traits ? traits : device)[name],
+  });
+  return Object.defineProperty(context, "device", { value: posing });
+}
+
+/** The same bytes on every call. */
+export function randomBits<Data extends TypedArray>(type: ArrayType<Data>, length: number): Data {
+  const hash = createHash("shake128", { outputLength: length * type.BYTES_PER_ELEMENT });
+  return new type(Uint8Array.from(hash.digest()).buffer, 0, length) as Data;
+}
+
+/** Like `toEqual`, which is slow on long arrays. */
+export function expectSame(found: TypedArray, expected: TypedArray) {
+  expect([found.constructor, found.length]).toEqual([expected.constructor, expected.length]);
+  const index = expected.findIndex((value, i) => !Object.is(value, found[i]));
+  expect(found[index], `element ${index}`).toBe(expected[index]);
+}
+
+/** Rows for `test.each` whose first column is a class's name. */
+export const named = <Class extends { name: string }>(classes: Class[]) =>
+  classes.map((each) => [each.name, each] as const);

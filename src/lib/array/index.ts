@@ -1,0 +1,3 @@
+/** `weftcl/array`. Whatever is exported here stays supported. */
+export { arange, fromBuffer, full, toDevice } from "./create.js";
+export type { DeviceArray } from "./device-array.js";
