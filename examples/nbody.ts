@@ -76,7 +76,7 @@ function galaxy(index: number, size: number): Body[] {
   // The golden angle spreads the stars evenly, with no random numbers.
   const goldenAngle = Math.PI * (3 - Math.sqrt(5));
   const stars = Array.from({ length: size - 1 }, (_, star) =>
-    place(0.15 + (0.85 * star) / size, star * goldenAngle, DISC_MASS / (size - 1)),
+    place(0.03 + (0.97 * star) / size, star * goldenAngle, DISC_MASS / (size - 1)),
   );
   return [place(0, 0, CORE_MASS), ...stars];
 }

@@ -1,4 +1,5 @@
 /** WeftCL's public interface. Whatever is exported here stays supported. */
+/// <reference lib="esnext.disposable" preserve="true" />
 export type { Argument, Arguments, LocalMemory, Value } from "./api/arguments.js";
 export type { ArrayType, TypedArray } from "./api/arrays.js";
 export type { DeviceBuffer, Mapping } from "./api/buffer.js";

@@ -1,5 +1,5 @@
 /** Turns the bytes of OpenCL C values into JavaScript values that `values.ts` takes back. */
-import type { DataType } from "../compiler/signature.js";
+import type { DataType, Field } from "../compiler/signature.js";
 import { namedFields } from "./layouts.js";
 import { SCALAR_ACCESS } from "./scalars.js";
 import { elementOf, isBool } from "./values.js";
@@ -21,11 +21,8 @@ function readerOf(type: DataType): Reader {
     case "array":
       return listReader(elementOf(type), type.length);
     case "struct":
-    case "union": {
-      const fields = namedFields(type).map((field) => ({ ...field, read: readerOf(field.type) }));
-      return (view, at) =>
-        Object.fromEntries(fields.map(({ name, offset, read }) => [name, read(view, at + offset)]));
-    }
+    case "union":
+      return objectReader(namedFields(type));
     case "opaque":
       if (isBool(type)) return (view, at) => view.getUint8(at) !== 0;
       return (view, at) => new Uint8Array(view.buffer, view.byteOffset + at, type.size).slice();
@@ -38,5 +35,16 @@ function listReader(element: DataType, length: number): Reader {
     const items: unknown[] = [];
     for (let index = 0; index < length; index++) items.push(read(view, at + index * element.size));
     return items;
+  };
+}
+
+function objectReader(fields: Field[]): Reader {
+  const readers = fields.map(({ name, offset, type }) => ({ name, offset, read: readerOf(type) }));
+  // A copy of this has every field as its own, so that even `__proto__` can be assigned.
+  const blank: Record<string, unknown> = Object.fromEntries(fields.map(({ name }) => [name, null]));
+  return (view, at) => {
+    const object = { ...blank };
+    for (const { name, offset, read } of readers) object[name] = read(view, at + offset);
+    return object;
   };
 }

@@ -1,7 +1,7 @@
 /** `weftcl/vite`: lets a module import a `.cl` file, and keeps declarations for it beside the file. */
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Plugin } from "vite";
+import type { Plugin, Rollup } from "vite";
 import { checkOptions, invalid } from "../api/checks.js";
 import type { Diagnostic } from "../compiler/diagnostics.js";
 import { parseBuildOptions } from "../compiler/options.js";
@@ -24,26 +24,24 @@ export default function weftcl(settings: PluginOptions = {}): Plugin {
   const failed = new Map<string, string[]>();
   return {
     name: "weftcl",
-    // With a query, such as `?raw`, the file is left to Vite.
-    transform: {
-      filter: { id: /\.cl$/ },
-      handler(text, path) {
-        const { program, diagnostics, dependencies } = compileFile(path, text, options);
-        for (const file of dependencies.filter(existsSync)) this.addWatchFile(file);
-        if (!program) {
-          failed.set(path, [resolve(path), ...dependencies]);
-          return this.error(logOf(diagnostics));
-        }
-        failed.delete(path);
-        if (diagnostics.length > 0) this.warn(logOf(diagnostics));
-        const trouble = saveDeclarations(path, writeModule(program, "declarations"));
-        if (trouble) this.warn(`${path}.d.ts was not written: ${trouble}`);
-        return {
-          code: writeModule(program, "javascript"),
-          map: { mappings: "" },
-          moduleType: "js",
-        };
-      },
+    transform(text, path): Rollup.TransformResult {
+      // With a query, such as `?raw`, the file is left to Vite.
+      if (!path.endsWith(".cl")) return undefined;
+      const { program, diagnostics, dependencies } = compileFile(path, text, options);
+      for (const file of dependencies.filter(existsSync)) this.addWatchFile(file);
+      if (!program) {
+        failed.set(path, [resolve(path), ...dependencies]);
+        return this.error(logOf(diagnostics));
+      }
+      failed.delete(path);
+      if (diagnostics.length > 0) this.warn(logOf(diagnostics));
+      const trouble = saveDeclarations(path, writeModule(program, "declarations"));
+      if (trouble) this.warn(`${path}.d.ts was not written: ${trouble}`);
+      return {
+        code: writeModule(program, "javascript"),
+        map: { mappings: "" },
+        moduleType: "js",
+      };
     },
     hotUpdate({ file }): void {
       const isAwaited = [...failed.values()].some((files) => files.includes(resolve(file)));
@@ -52,16 +50,11 @@ export default function weftcl(settings: PluginOptions = {}): Plugin {
   };
 }
 
-/** The form that Vite shows in its overlay, with a link to the first fault. */
-function logOf(diagnostics: Diagnostic[]): {
-  message: string;
-  frame?: string;
-  loc?: { file: string; line: number; column: number };
-} {
-  const first = diagnostics.find(({ severity }) => severity === "error") ?? diagnostics[0];
-  const { message, span } = first;
-  const loc = span && { file: span.file, line: span.line, column: span.column };
-  return { message, frame: renderDiagnostics(diagnostics), loc };
+/** Vite's overlay shows the message, and links to the place. Its columns count from 0. */
+function logOf(diagnostics: Diagnostic[]): Rollup.RollupLog {
+  const { span } = diagnostics.find(({ severity }) => severity === "error") ?? diagnostics[0];
+  const loc = span && { file: span.file, line: span.line, column: span.column - 1 };
+  return { message: renderDiagnostics(diagnostics), loc };
 }
 
 /** Gives the reason if it cannot. The module works without them, as in a read-only folder. */

@@ -13,7 +13,7 @@ export function project(files: Record<string, string> = {}) {
   /** What `tsc` says of these files. */
   function typeErrors(files: string[], compilerOptions: object): string {
     const strict = { strict: true, noEmit: true, skipLibCheck: true, types: [] };
-    const lib = ["es2023", "esnext.disposable", "dom"];
+    const lib = ["es2023", "dom"];
     const config = { files, compilerOptions: { ...strict, lib, ...compilerOptions } };
     writeFileSync(space.path("tsconfig.json"), JSON.stringify(config));
     const tsc = join(repository, "node_modules/.bin/tsc");

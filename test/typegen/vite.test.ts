@@ -63,8 +63,8 @@ test("a change to an included file renews the module and its declarations", asyn
 test("a fault has its place for the overlay, and mending it reloads the page", async () => {
   await expect(client.transformRequest("/broken.cl")).rejects.toMatchObject({
     plugin: "weftcl",
-    loc: { file: path("broken.h"), line: 2, column: 3 },
-    frame: expect.stringContaining("nonsense;"),
+    loc: { file: path("broken.h"), line: 2, column: 2 },
+    message: expect.stringContaining("broken.h:2:3: error"),
   });
   sent.mockClear();
   await eventually(() => {
