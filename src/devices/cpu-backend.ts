@@ -5,11 +5,13 @@
 import { statSync } from "node:fs";
 import { DiskCache, digest } from "./cpu/cache.js";
 import { requireNativeSystem } from "./cpu/host.js";
+import { openCpuDevice } from "./cpu/index.js";
 import { llvmAdvice } from "./cpu/llvm/advice.js";
 import { type LlvmInstallation, llvmInstallation } from "./cpu/llvm/library.js";
 import { type Backend, readSettings } from "./cpu/settings.js";
-import { DeviceError } from "./device.js";
+import { type Device, DeviceError } from "./device.js";
 import { koffi } from "./ffi.js";
+import { openWasmDevice } from "./wasm/index.js";
 
 export interface Obstacle {
   reason: string;
@@ -73,4 +75,9 @@ export function chooseBackend(): BackendChoice {
   if (!wanted) return { name: "wasm", ...obstacle };
   const remedy = obstacle.remedy ? `. To get it: ${obstacle.remedy}` : "";
   throw new DeviceError("resources", `${reason}, but ${obstacle.reason}${remedy}`);
+}
+
+/** The CPU device, on the chosen back end. */
+export function openChosenCpu(): Device {
+  return chooseBackend().name === "native" ? openCpuDevice() : openWasmDevice();
 }

@@ -1,9 +1,9 @@
 /** A device that computes on the CPU but keeps its memory to itself. It says nothing about GPUs. */
-import { openCpuDevice } from "../../src/devices/cpu/index.js";
+import { openChosenCpu } from "../../src/devices/cpu-backend.js";
 import { DeviceError } from "../../src/devices/device.js";
 
 export function openSecondDevice() {
-  const cpu = openCpuDevice();
+  const cpu = openChosenCpu();
   const state = { uploaded: 0, downloaded: 0, live: 0, isLost: false };
   const counted = (memory) => {
     state.live++;

@@ -1,6 +1,6 @@
 /** A context on the real CPU device, and short forms of the calls that most tests need. */
 import { expect } from "vitest";
-import { openCpuDevice } from "../../src/devices/cpu/index.js";
+import { openChosenCpu } from "../../src/devices/cpu-backend.js";
 import * as cl from "../../src/driver/index.js";
 import { openWeftDriver } from "../../src/driver/weft/index.js";
 
@@ -34,7 +34,7 @@ let cpu: unknown;
 
 /** All drivers of a test file share one device, and so one pool of threads. */
 export function cpuDevice() {
-  cpu ??= openCpuDevice();
+  cpu ??= openChosenCpu();
   return cpu;
 }
 

@@ -5,6 +5,7 @@
 import { spawnSync } from "node:child_process";
 import { beforeEach, describe, test } from "vitest";
 import { nativeObstacle } from "../../src/devices/cpu-backend.js";
+import { koffi } from "../../src/devices/ffi.js";
 
 export type Lack = string | undefined;
 
@@ -12,6 +13,15 @@ export type Lack = string | undefined;
 export function lackOfProgram(program: string, debianPackage = program): Lack {
   const isPresent = spawnSync(program, ["--version"]).status === 0;
   return isPresent ? undefined : `needs the package ${debianPackage}`;
+}
+
+export function lackOfKoffi(): Lack {
+  try {
+    koffi();
+    return undefined;
+  } catch (error) {
+    return `needs native calls: ${(error as Error).message}`;
+  }
 }
 
 /** Unless the CPU device can have its native back end, with koffi and libLLVM. */

@@ -2,15 +2,16 @@
  * Which back ends the execution tests use: both of the CPU's, or the one that `WEFTCL_TEST_DEVICE`
  * names (`native`, `wasm`, `aarch64` or `gpu`).
  */
-import { chooseBackend } from "../../src/devices/cpu-backend.js";
+import { chooseBackend, nativeObstacle } from "../../src/devices/cpu-backend.js";
 import { aarch64Runner } from "./aarch64.js";
 import { gpuRunner } from "./gpu.js";
 import { nativeRunner } from "./native.js";
-import { lackOfNative } from "./needs.js";
 import type { KernelRunner } from "./runner.js";
+import { wasmRunner } from "./wasm.js";
 
 const openers: Record<string, () => KernelRunner | undefined> = {
   native: nativeRunner,
+  wasm: wasmRunner,
   aarch64: () => aarch64Runner,
   gpu: gpuRunner,
 };
@@ -26,7 +27,7 @@ export function openRunner(name: string): KernelRunner {
 
 function backendNames() {
   if (named) return [named];
-  return lackOfNative() ? [] : ["native"];
+  return nativeObstacle() ? ["wasm"] : ["native", "wasm"];
 }
 
 /** For tests that Vitest's projects run once on each back end. */

@@ -1,6 +1,6 @@
 /** WeftCL's own driver under Node: the runtime with its devices, files and standard output. */
 import { resolve } from "node:path";
-import { openCpuDevice } from "../../devices/cpu/index.js";
+import { openChosenCpu } from "../../devices/cpu-backend.js";
 import { openCudaDevices } from "../../devices/cuda/index.js";
 import type { Driver, DriverExtras, DriverHooks } from "../driver.js";
 import { createDriver } from "./create-driver.js";
@@ -10,7 +10,7 @@ import { readInclude } from "./read-include.js";
 export function openWeftDriver(hooks: DriverHooks = {}): Driver & { extras: DriverExtras } {
   const { currentFolder = process.cwd } = hooks;
   return createDriver({
-    openDevices: hooks.openDevices ?? (() => [openCpuDevice()]),
+    openDevices: hooks.openDevices ?? (() => [openChosenCpu()]),
     openGpus: hooks.openGpus ?? openCudaDevices,
     countGpus: hooks.countGpus,
     readInclude: (path) => readInclude(resolve(currentFolder(), path)),

@@ -1,8 +1,8 @@
 /**
  * A device for a host in another process. A host address means nothing here, so the host itself does
  * each `read` and `write` when its turn in the stream comes: one copy, straight between its own
- * memory and the buffer, which lies in the shared heap. A GPU's buffers do not, and `staging.ts`
- * makes its copies.
+ * memory and the buffer, which lies in the shared heap. Those of a GPU and of WebAssembly do not,
+ * and `staging.ts` makes their copies.
  */
 import type { Module } from "../../compiler/ir/ir.js";
 import {
@@ -88,7 +88,7 @@ class RelayStream implements Stream {
     this.stream.release();
   }
 
-  /** Nothing if the device can do it: the runtime's own arrays are here, and a GPU reaches the heap. */
+  /** Nothing if the device can do it: the runtime's own arrays are here, and any device reaches the heap. */
   private copyForHost(command: Command): StagedCopy | undefined {
     if (command.kind !== "read" && command.kind !== "write") return undefined;
     const { kind, box } = command;

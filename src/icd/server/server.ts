@@ -32,6 +32,8 @@ import { WasmAdapter } from "./wasm-adapter.js";
 const SPIN_MILLISECONDS = 0.1;
 /** While commands run, the core is better spent on them. */
 const BUSY_SPIN_MILLISECONDS = 0.02;
+/** A GPU leaves cores free, and a host that wakes from a long wait calls again about 0.2 ms later. */
+const GPU_PAUSE_SPIN_MILLISECONDS = 0.5;
 /** Promises and finalizers need the event loop, even under a host that never pauses. */
 const TURN_MILLISECONDS = 10;
 
@@ -56,6 +58,7 @@ export class Server implements Relay {
   private device?: CpuDevice | WasmAdapter;
   /** The first GPU, which answers for all in polls and sleeps. */
   private gpu?: CudaDevice;
+  private wasOnlyGpuBusy = false;
 
   constructor(
     readonly heap: Heap,
@@ -187,8 +190,9 @@ export class Server implements Relay {
   }
 
   private spinMilliseconds(isBusy: boolean, isAwaited: boolean): number {
-    if (!this.isOnlyGpuBusy) return isBusy ? BUSY_SPIN_MILLISECONDS : SPIN_MILLISECONDS;
-    return isAwaited ? GPU_SPIN_MICROSECONDS / 1000 : SPIN_MILLISECONDS;
+    if (isBusy) this.wasOnlyGpuBusy = this.isOnlyGpuBusy;
+    if (!this.wasOnlyGpuBusy) return isBusy ? BUSY_SPIN_MILLISECONDS : SPIN_MILLISECONDS;
+    return isBusy && isAwaited ? GPU_SPIN_MICROSECONDS / 1000 : GPU_PAUSE_SPIN_MILLISECONDS;
   }
 
   /** `block` must end when the host rings. */

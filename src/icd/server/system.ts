@@ -99,10 +99,13 @@ export function dieWithHost(): void {
 const polledSocket = Int32Array.of(SOCKET_DESCRIPTOR, POLLIN);
 const timeLimit = new BigInt64Array(2);
 
-/** Blocks until the host has sent something, or the time is up: under a second, or -1 for no limit. */
-export function awaitHost(milliseconds: number): void {
+/**
+ * Blocks until the host has sent something, and tells whether it has, or until the time is up: under
+ * a second, or -1 for no limit.
+ */
+export function awaitHost(milliseconds: number): boolean {
   timeLimit[1] = BigInt(Math.round(1e6 * milliseconds));
-  ppoll(polledSocket, 1, milliseconds < 0 ? null : timeLimit, null);
+  return ppoll(polledSocket, 1, milliseconds < 0 ? null : timeLimit, null) > 0;
 }
 
 /** Reads what the host has sent, and ends the process if the host is gone. */
