@@ -9,7 +9,7 @@ import {
   skipWithoutHostTools,
   weftcl,
 } from "../icd/support.js";
-import { binaryTests, hasPiglit, kernelTests, runPiglit } from "./piglit.js";
+import { binaryTests, hasPiglit, kernelTests, type PiglitTest, runPiglit } from "./piglit.js";
 
 const folder = scratchFolder();
 const env = {
@@ -18,11 +18,17 @@ const env = {
   WEFTCL_THREADS: "2",
 };
 
+/** Each test starts a driver, so of those that differ only in a type or an operation, a share runs. */
+const share = (tests: PiglitTest[], step: number) =>
+  tests.filter((_, index) => index % step === 0 || process.env.WEFTCL_TEST_PIGLIT === "all");
+const isAtomic = ({ name }: PiglitTest) => name.startsWith("builtin/atomic/");
+
+const executeTests = kernelTests("tests/cl/program/execute");
 const piglitTests = [
   ...binaryTests("cl-api-"),
-  ...kernelTests("tests/cl/program/execute"),
-  // All of them would take too long.
-  ...kernelTests("generated_tests/cl").filter((_, index) => index % 3 === 0),
+  ...executeTests.filter((each) => !isAtomic(each)),
+  ...share(executeTests.filter(isAtomic), 7),
+  ...share(kernelTests("generated_tests/cl"), 17),
 ];
 
 /** What a test prints that is meant for another vendor, or needs a feature that we do not claim. */
@@ -68,18 +74,24 @@ test("a program on opencl.hpp runs", ({ skip }) => {
 describe("piglit", () => {
   test("has its API and execute tests", ({ skip }) => {
     skip(!hasPiglit, "needs the package piglit");
-    expect(piglitTests.length).toBeGreaterThan(300);
+    expect(piglitTests.length).toBeGreaterThan(150);
   });
 
-  test.concurrent.for(piglitTests)("$name", async (piglitTest, { expect, skip }) => {
-    const { result, output } = await runPiglit(piglitTest, env);
-    skip(result === "skip" && FAIR_SKIP.test(output), FAIR_SKIP.exec(output)?.[0]);
-    const mistakes = MISTAKEN_TESTS[piglitTest.name];
-    if (mistakes && result === "fail") {
-      const complaints = output.match(/^(?!PIGLIT).*failed.*/gim) ?? [];
-      expect(complaints.filter((line) => !mistakes.some((known) => known.test(line)))).toEqual([]);
-    } else {
-      expect(result, output).toBe("pass");
-    }
-  });
+  test.concurrent.for(piglitTests)(
+    "$name passes, or does not apply",
+    async (piglitTest, { expect }) => {
+      const { result, output } = await runPiglit(piglitTest, env);
+      const mistakes = MISTAKEN_TESTS[piglitTest.name];
+      if (result === "skip") {
+        expect(output).toMatch(FAIR_SKIP);
+      } else if (mistakes && result === "fail") {
+        const complaints = output.match(/^(?!PIGLIT).*failed.*/gim) ?? [];
+        expect(complaints.filter((line) => !mistakes.some((known) => known.test(line)))).toEqual(
+          [],
+        );
+      } else {
+        expect(result, output).toBe("pass");
+      }
+    },
+  );
 });

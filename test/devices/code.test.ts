@@ -10,13 +10,14 @@ import { levelTarget } from "../../src/devices/cpu/targets.js";
 import { emitAssembly } from "../../src/devices/cpu/toolchain.js";
 import { MAX_QUICK_BACKLOG } from "../../src/devices/tiered-code.js";
 import { MAX_VARIANTS } from "../../src/devices/tiered-kernel.js";
+import { describeUnless, lackOfNative } from "../support/needs.js";
 import { launch, openTestDevice } from "./support.js";
 
 const root = fs.mkdtempSync(join(tmpdir(), "weftcl-"));
 const newFolder = () => fs.mkdtempSync(join(root, "cache-"));
 afterAll(() => fs.rmSync(root, { recursive: true }));
 
-describe("code", () => {
+describeUnless(lackOfNative(), "code", () => {
   test.each([
     ["stray", /getpid/],
     ["unparsable", /expected type/],
@@ -90,7 +91,7 @@ describe("code", () => {
   });
 });
 
-describe("assembly for any processor", () => {
+describeUnless(lackOfNative(), "assembly for any processor", () => {
   const llvm = `
     declare <16 x float> @llvm.fmuladd.v16f32(<16 x float>, <16 x float>, <16 x float>)
     define void @weft_kernel(ptr %data) {

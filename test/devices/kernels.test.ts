@@ -1,57 +1,36 @@
 /** The device with the real compiler: what the two must agree on. */
 import { expect, test, vi } from "vitest";
-import { openCpuDevice } from "../../src/devices/cpu/index.js";
 import { inspectKernel } from "../../src/devices/cpu/inspect.js";
-import {
-  type Argument,
-  buildModule,
-  findKernel,
-  packArguments,
-  type Range,
-  toNdRange,
-} from "../support/interpret.js";
-import { outcomeOf } from "./support.js";
+import { openChosenCpu } from "../../src/devices/cpu-backend.js";
+import { type Argument, buildModule, type Range, toNdRange } from "../support/interpret.js";
+import { lackOfNative } from "../support/needs.js";
+import { deviceRunner } from "../support/runner.js";
 
 vi.stubEnv("WEFTCL_CACHE_SIZE", "0");
-const device = openCpuDevice();
+const runner = deviceRunner("the CPU device", openChosenCpu);
 
 /** Gives what the kernel printed. */
-async function run(source: string, range: Range, args: Argument[], options = "") {
-  const module = buildModule(source, { options, hasFma: device.description.hasFma });
-  const program = device.loadProgram(module, source);
-  const packed = packArguments(
-    findKernel(module, "test"),
-    args,
-    (_name, bytes) => device.adopt(bytes)?.address as bigint,
-  );
-  const { error, printed } = await outcomeOf(device.createStream(), {
-    kind: "launch",
-    kernel: program.kernel("test"),
-    range: toNdRange(range),
-    ...packed,
-  });
-  program.release();
-  if (error) throw error;
-  return Buffer.from(printed ?? []).toString();
+function run(source: string, range: Range, args: Argument[], options = "") {
+  return runner.run(buildModule(source, { options, hasFma: runner.hasFma }), "test", range, args);
 }
 
-test("printf finds its strings in the program's data", async () => {
+test("printf finds its strings in the program's data", () => {
   const source = `kernel void test() { printf("%s %d\\n", "item", (int)get_global_id(0)); }`;
-  const lines = (await run(source, 300, [])).trim().split("\n");
+  const lines = run(source, 300, []).trim().split("\n");
   expect(lines.sort()).toEqual(Array.from({ length: 300 }, (_, i) => `item ${i}`).sort());
 });
 
-test("pointers within the program's data are made for its address", async () => {
+test("pointers within the program's data are made for its address", () => {
   const source = `
     constant int table[] = {5, 6, 7};
     constant int *constant ends[] = {&table[2], &table[0]};
     kernel void test(global int *out) { out[get_global_id(0)] = *ends[get_global_id(0)]; }`;
   const out = new Int32Array(2);
-  await run(source, 2, [out]);
+  run(source, 2, [out]);
   expect([...out]).toEqual([7, 5]);
 });
 
-test("local variables, local arguments and frames share the scratch memory", async () => {
+test("local variables, local arguments and frames share the scratch memory", () => {
   const source = `
     kernel void test(global int *data, local int *mirror) {
       local int doubled[100];
@@ -63,23 +42,25 @@ test("local variables, local arguments and frames share the scratch memory", asy
     }`;
   const data = Int32Array.from({ length: 5000 }, (_, i) => i);
   const expected = data.map((i) => i + 3 * (i + 99 - 2 * (i % 100)));
-  await run(source, { global: [5000], local: [100] }, [data, { localBytes: 400 }]);
+  run(source, { global: [5000], local: [100] }, [data, { localBytes: 400 }]);
   expect(data).toEqual(expected);
 });
 
 test.each([
   ["", 2 ** -140],
   ["-cl-denorms-are-zero", 0],
-])("a subnormal product under '%s'", async (options, expected) => {
+])("a subnormal product under '%s'", (options, expected) => {
   const data = Float32Array.of(2 ** -70);
-  await run("kernel void test(global float *x) { x[0] *= x[0]; }", 1, [data], options);
+  run("kernel void test(global float *x) { x[0] *= x[0]; }", 1, [data], options);
   expect(data[0]).toBe(expected);
 });
 
-test.each([
+test.for([
   ["avx512", /vaddps.*zmm/],
   ["neon", /fadd.*4s/],
-] as const)("a kernel can be inspected for %s", (level, instruction) => {
+] as const)("a kernel can be inspected for %s", ([level, instruction], { skip }) => {
+  const lack = lackOfNative();
+  skip(lack !== undefined, lack);
   const module = buildModule("kernel void test(global float *x) { x[get_global_id(0)] += 3; }");
   const code = inspectKernel(module, module.kernels[0], { level, range: toNdRange(4096) });
   expect(code.llvm).toContain("@weft_kernel");

@@ -6,7 +6,10 @@ import { afterAll, describe, expect, test } from "vitest";
 import { hostProcessor } from "../../src/devices/cpu/host.js";
 import { findLlvmFiles, usualFolders } from "../../src/devices/cpu/llvm/locate.js";
 import { cpuLevels } from "../../src/devices/cpu/targets.js";
+import { lackOfNative, skipFor } from "../support/needs.js";
 import { launch, openTestDevice } from "./support.js";
+
+skipFor(lackOfNative());
 
 // Within node_modules, so that the bundle finds koffi.
 const root = fs.mkdtempSync(join(import.meta.dirname, "../../node_modules/.weftcl-test-"));
@@ -19,7 +22,6 @@ function bundle(buildId: string) {
     bundle: true,
     format: "esm",
     platform: "node",
-    external: ["koffi"],
     define: { WEFTCL_BUILD_ID: JSON.stringify(buildId) },
     outfile,
   });

@@ -4,7 +4,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { afterAll, beforeEach } from "vitest";
+import { afterAll } from "vitest";
+import { lackOfKoffi, skipFor } from "../support/needs.js";
 
 export const inRepository = (path: string) =>
   fileURLToPath(new URL(`../../${path}`, import.meta.url));
@@ -31,14 +32,17 @@ export function scratchFolder() {
   return folder;
 }
 
-export const canBuildHosts =
+const hasHostTools =
   process.platform === "linux" &&
   run("cc", ["-x", "c", "-", "-o", "/dev/null", "-lOpenCL"], {
     input: "#include <CL/cl.h>\nint main(void) {}",
   }).status === 0;
 
+const lack = hasHostTools ? lackOfKoffi() : "needs Linux, cc and ocl-icd-opencl-dev";
+export const canBuildHosts = lack === undefined;
+
 export function skipWithoutHostTools() {
-  beforeEach(({ skip }) => skip(!canBuildHosts, "needs Linux, cc and ocl-icd-opencl-dev"));
+  skipFor(lack);
 }
 
 export function buildHost(source: string, folder: string) {

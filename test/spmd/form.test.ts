@@ -4,7 +4,10 @@ import type { Module } from "../../src/compiler/ir/ir.js";
 import { inspectKernel } from "../../src/devices/cpu/inspect.js";
 import type { CpuLevel } from "../../src/devices/cpu/targets.js";
 import { buildModule, findKernel, type Range, toNdRange } from "../support/interpret.js";
+import { lackOfNative, skipFor } from "../support/needs.js";
 import { buildCases } from "./support.js";
+
+skipFor(lackOfNative());
 
 function inspect(module: Module, name: string, level: CpuLevel = "avx2", range: Range = 4096) {
   const inspection = inspectKernel(module, findKernel(module, name), {
