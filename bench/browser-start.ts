@@ -8,7 +8,9 @@ import type { AddressInfo } from "node:net";
 import { ISOLATING_HEADERS, launchChromium } from "../test/support/browser.js";
 import { median } from "./statistics.js";
 
-const ROUNDS = 5;
+const ROUNDS = 3;
+/** The new page's process is still starting when the page has loaded. */
+const SETTLING_MILLISECONDS = 300;
 const bundle = readFileSync(process.argv[2] ?? new URL("../dist/browser.js", import.meta.url));
 
 const FIRST_KERNEL = `(async () => {
@@ -40,6 +42,7 @@ for (const kind of ["isolated", "plain"]) {
     // Each page has a browser context of its own, and so empty caches.
     const page = await browser.newPage();
     await page.goto(`http://127.0.0.1:${port}/${kind}`);
+    await page.waitForTimeout(SETTLING_MILLISECONDS);
     times.push(await page.evaluate<number>(FIRST_KERNEL));
     await page.close();
   }

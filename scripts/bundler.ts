@@ -74,6 +74,7 @@ export async function bundleForBrowsers(folder: string): Promise<void> {
     platform: "browser",
     target: "es2022",
     packages: "bundle",
+    minify: true,
   });
   outputFiles.forEach(replace);
 }

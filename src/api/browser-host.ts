@@ -1,8 +1,7 @@
 /** What the API takes from a browser: the twin of `node-host.ts`. */
 import type { Driver } from "../driver/index.js";
 import { openBrowserDriver } from "../driver/weft/browser.js";
-
-export { readInclude } from "../driver/weft/browser.js";
+import type { readParameters } from "./foreign-parameters.js";
 
 export const canBlock: boolean = false;
 
@@ -13,3 +12,5 @@ export async function openOwnDriver(): Promise<Driver> {
 export async function openInstalledDriver(): Promise<Driver | undefined> {
   return undefined;
 }
+
+export const readForeignParameters: typeof readParameters = async () => new Map();

@@ -1,9 +1,9 @@
 /** Asks our own front end for the signatures in source that is meant for another vendor's device. */
 
-import { readInclude } from "#host";
 import { compile } from "../compiler/compile.js";
 import { InvalidOptionsError, parseBuildOptions } from "../compiler/options.js";
 import type { KernelSignature } from "../compiler/signature.js";
+import { readInclude } from "../driver/weft/read-include.js";
 import type { Device } from "./device.js";
 
 /** Gives none where the source or the options use what only that vendor's compiler knows. */

@@ -1,7 +1,6 @@
 /** What the API takes from Node. package.json makes `#host` this, or `browser-host.ts`. */
 import type { Driver } from "../driver/index.js";
-
-export { readInclude } from "../driver/weft/read-include.js";
+import type { readParameters } from "./foreign-parameters.js";
 
 export const canBlock: boolean = true;
 
@@ -13,3 +12,7 @@ export async function openOwnDriver(): Promise<Driver> {
 export async function openInstalledDriver(): Promise<Driver | undefined> {
   return (await import("../driver/installed/index.js")).openInstalledDriver();
 }
+
+/** Only the programs of installed drivers need it. */
+export const readForeignParameters: typeof readParameters = async (...args) =>
+  (await import("./foreign-parameters.js")).readParameters(...args);

@@ -1,4 +1,5 @@
 /** Programs: built OpenCL C, and the kernels in it. */
+import { readForeignParameters } from "#host";
 import type { Diagnostic } from "../compiler/diagnostics.js";
 import type { Handle } from "../driver/index.js";
 import * as cl from "../driver/index.js";
@@ -107,8 +108,7 @@ export class Program<Kernels = Record<string, Arguments>> extends ContextResourc
         driver.buildProgram(this.handle, [], options);
       } else {
         driver.buildProgram(this.handle, [], `${options} -cl-kernel-arg-info`);
-        const { readParameters } = await import("./foreign-parameters.js");
-        this.#foreignParameters = await readParameters(this, options, source);
+        this.#foreignParameters = await readForeignParameters(this, options, source);
       }
       return this;
     } catch (error) {

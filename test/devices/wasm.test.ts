@@ -3,14 +3,16 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { cachedDataVersionTag } from "node:v8";
 import { buildSync } from "esbuild";
 import { afterAll, describe, expect, test } from "vitest";
 import type { Command, DeviceMemory, Outcome } from "../../src/devices/device.js";
-import { RING_RECORDS } from "../../src/devices/wasm/control.js";
+import { RING_RECORDS } from "../../src/devices/wasm/control-layout.js";
 import type { WorkerListener } from "../../src/devices/wasm/host.js";
 import { nodeHost } from "../../src/devices/wasm/node-host.js";
 import { launch, openWasmTestDevice, outcomeOf, until } from "./support.js";
 
+const FIRST_FLAGS = cachedDataVersionTag();
 const MIB = 2 ** 20;
 const FAR_STORE = "data[value] = 1;";
 const ENDLESS = "for (;;) atom_inc(data);";
@@ -120,6 +122,11 @@ describe("with shared memory", () => {
     first.release();
     expect(small.run(command).error).toBeUndefined();
     expect(() => first.view(0, 1)).toThrow("released");
+  });
+
+  test("compiling with V8's optimizer at once leaves V8's flags as they were", () => {
+    nodeHost(1).compile(Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0), true);
+    expect(cachedDataVersionTag()).toBe(FIRST_FLAGS);
   });
 
   test("a Worker that fails loses the device, with the reason", async () => {

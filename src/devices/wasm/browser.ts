@@ -48,6 +48,7 @@ export function openBrowserDevice(): WasmDevice {
     memoryBytes: MAX_MEMORY_BYTES,
     sharesMemory,
     canBlock: false,
+    compile: (bytes) => new WebAssembly.Module(bytes),
     startWorker: (listener) =>
       startWorker(listener, sharesMemory ? `weftcl ${crypto.randomUUID()}` : ""),
   };

@@ -6,37 +6,20 @@
  * moves the head on. Steps are counted over the queue's whole life, so a claim that was worked out
  * for a record that has since ended cannot succeed. All counts wrap at 32 bits.
  */
+import {
+  header,
+  MAX_OPERANDS,
+  queueAt,
+  queueLayout,
+  recordAt,
+  recordLayout,
+  recordNumbers,
+  stepCount,
+  THREADS_START,
+  threadAt,
+  threadLayout,
+} from "./control-layout.js";
 import { type Ending, Stop, type Work } from "./work.js";
-
-export const QUEUE_COUNT = 64;
-export const RING_RECORDS = 1024;
-
-/** A step is one tile, unless there are more tiles than this. */
-const MAX_STEPS = 2 ** 24;
-
-/** Offsets count 4-byte words. What different threads write lies in different cache lines. */
-const header = {
-  /** Changes whenever there is new work. */
-  epoch: 0,
-  sleepers: 1,
-  /** Changes whenever there is something for the JavaScript thread to look at. */
-  news: 16,
-  listener: 17,
-  queuesUsed: 32,
-  pages: 33,
-  stops: 34,
-  size: 64,
-};
-const queueLayout = { published: 0, head: 16, nextStep: 17, doneSteps: 18, size: 32 };
-const threadLayout = { record: 0, steps: 1, size: 16 };
-const recordLayout = { firstStep: 0, endStep: 1, stop: 2, code: 3, firstUnit: 4, endUnit: 5 };
-/** These offsets count the record's 8-byte numbers. */
-const recordNumbers = { tiles: 3, startTime: 4, endTime: 5, operands: 6 };
-const RECORD_WORDS = 32;
-const MAX_OPERANDS = 9;
-
-const RECORDS_START = header.size + QUEUE_COUNT * queueLayout.size;
-const THREADS_START = RECORDS_START + QUEUE_COUNT * RING_RECORDS * RECORD_WORDS;
 
 const Listener = { absent: 0, blocked: 1, inEventLoop: 2 } as const;
 const NO_RECORD = 0;
@@ -63,28 +46,10 @@ export interface Offer {
   stepsLeft: number;
 }
 
-export function tilesPerStep(tiles: number): number {
-  return Math.ceil(tiles / MAX_STEPS);
-}
-
-export function stepCount(tiles: number): number {
-  return Math.ceil(tiles / tilesPerStep(tiles));
-}
-
-export function createControlMemory(threads: number): SharedArrayBuffer {
-  return new SharedArrayBuffer(4 * (THREADS_START + threads * threadLayout.size));
-}
-
-const queueAt = (queue: number): number => header.size + queue * queueLayout.size;
-const threadAt = (thread: number): number => THREADS_START + thread * threadLayout.size;
-
-export function recordAt(queue: number, position: number): number {
-  return RECORDS_START + (queue * RING_RECORDS + (position & (RING_RECORDS - 1))) * RECORD_WORDS;
-}
-
 export class Control {
   private readonly words: Int32Array;
   private readonly numbers: Float64Array;
+  private readonly threads: number;
 
   /** `ring` gets the attention of a JavaScript thread that is in its event loop. */
   constructor(
@@ -94,6 +59,7 @@ export class Control {
   ) {
     this.words = new Int32Array(buffer);
     this.numbers = new Float64Array(buffer);
+    this.threads = (this.words.length - THREADS_START) / threadLayout.size;
   }
 
   read(name: "epoch" | "news" | "queuesUsed" | "pages" | "stops"): number {
@@ -128,7 +94,7 @@ export class Control {
     numbers[record / 2 + recordNumbers.tiles] = tiles;
     numbers.set(operands, record / 2 + recordNumbers.operands);
     Atomics.store(words, queueAt(queue) + queueLayout.published, position + 1);
-    if (this.head(queue) === position) this.announce(record);
+    if (this.head(queue) === position) this.announce(queue, record);
   }
 
   offer(queue: number): Offer | undefined {
@@ -169,7 +135,7 @@ export class Control {
     if (((doneBefore + steps) | 0) !== endStep) return;
     this.numbers[record / 2 + recordNumbers.endTime] = this.now();
     const head = (Atomics.add(words, queueAt(queue) + queueLayout.head, 1) + 1) | 0;
-    if (head !== this.tail(queue)) this.announce(recordAt(queue, head));
+    if (head !== this.tail(queue)) this.announce(queue, recordAt(queue, head));
     this.tellListener();
   }
 
@@ -210,6 +176,11 @@ export class Control {
     };
   }
 
+  /** Counts the calling Worker among those that look for work. */
+  join(): void {
+    Atomics.add(this.words, header.workers, 1);
+  }
+
   /** From here to `leave` the thread touches nothing of the pool's, and so may be terminated. */
   enter(thread: number, record: number, steps: number): void {
     this.words[threadAt(thread) + threadLayout.steps] = steps;
@@ -226,7 +197,9 @@ export class Control {
   doom(thread: number, record: number): number {
     const at = threadAt(thread);
     const found = Atomics.compareExchange(this.words, at + threadLayout.record, record, DOOMED);
-    return found === record ? this.words[at + threadLayout.steps] : 0;
+    if (found !== record) return 0;
+    Atomics.sub(this.words, header.workers, 1);
+    return this.words[at + threadLayout.steps];
   }
 
   /** For a Worker with nothing to do. */
@@ -260,14 +233,26 @@ export class Control {
     return false;
   }
 
-  /** Wakes a thread for each step. Only waking all is sure to reach those of a sub-device. */
-  private announce(record: number): void {
+  private announce(queue: number, record: number): void {
     const { words } = this;
     Atomics.add(words, header.epoch, 1);
-    if (Atomics.load(words, header.sleepers) === 0) return;
+    const sleepers = Atomics.load(words, header.sleepers);
+    if (sleepers === 0) return;
     const units = words[record + recordLayout.endUnit] - words[record + recordLayout.firstUnit];
-    const steps = words[record + recordLayout.endStep] - words[record + recordLayout.firstStep];
-    Atomics.notify(words, header.epoch, threadAt(units) === words.length ? steps >>> 0 : Infinity);
+    const steps =
+      (words[record + recordLayout.endStep] - words[record + recordLayout.firstStep]) | 0;
+    // With no other work, the Workers that are awake will come by themselves.
+    const coming = this.isOnlyBusy(queue) ? Atomics.load(words, header.workers) - sleepers : 0;
+    // Only waking all is sure to reach those of a sub-device.
+    const wanted = units === this.threads ? steps - coming : Infinity;
+    if (wanted > 0) Atomics.notify(words, header.epoch, wanted);
+  }
+
+  private isOnlyBusy(queue: number): boolean {
+    for (let other = this.read("queuesUsed") - 1; other >= 0; other--) {
+      if (other !== queue && this.head(other) !== this.tail(other)) return false;
+    }
+    return true;
   }
 
   private tellListener(): void {

@@ -30,5 +30,7 @@ export interface WasmHost {
   now(): number;
   /** Runs a task from the event loop. */
   defer(task: () => void): void;
+  /** Engines make a call's code quickly at first, and a long call never gets the better code. */
+  compile(bytes: Uint8Array<ArrayBuffer>, shouldOptimizeAtOnce: boolean): WebAssembly.Module;
   startWorker(listener: WorkerListener): WorkerHandle;
 }

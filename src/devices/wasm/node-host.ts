@@ -1,5 +1,6 @@
 /** The device's host under Node. */
 import { cpus } from "node:os";
+import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import { usableMemoryBytes } from "../system.js";
 import type { WasmHost, WorkerHandle, WorkerListener } from "./host.js";
@@ -30,6 +31,27 @@ function startWorker({ onReply, onFailure }: WorkerListener): WorkerHandle {
   };
 }
 
+/** V8 has no option for one module, so its flags are changed for the time of the call. */
+function compile(
+  bytes: Uint8Array<ArrayBuffer>,
+  shouldOptimizeAtOnce: boolean,
+): WebAssembly.Module {
+  // A process whose V8 was given such flags keeps them.
+  if (
+    !shouldOptimizeAtOnce ||
+    process.execArgv.some((flag) => /liftoff|wasm.*(lazy|tier)/.test(flag))
+  ) {
+    return new WebAssembly.Module(bytes);
+  }
+  setFlagsFromString("--no-liftoff --no-wasm-lazy-compilation");
+  try {
+    return new WebAssembly.Module(bytes);
+  } finally {
+    // Turning Liftoff off has turned the last two off with it.
+    setFlagsFromString("--liftoff --wasm-lazy-compilation --wasm-tier-up --wasm-dynamic-tiering");
+  }
+}
+
 export function nodeHost(threads: number): WasmHost {
   const processor = cpus().at(0);
   return {
@@ -40,6 +62,7 @@ export function nodeHost(threads: number): WasmHost {
     memoryBytes: Math.min(usableMemoryBytes(), MAX_MEMORY_BYTES),
     sharesMemory: true,
     canBlock: true,
+    compile,
     startWorker,
   };
 }

@@ -3,15 +3,14 @@
  * JavaScript thread must do itself and those that are over before a Worker would wake.
  */
 import { DeviceError } from "../device.js";
+import { Control, type Units } from "./control.js";
 import {
-  Control,
   createControlMemory,
   QUEUE_COUNT,
   RING_RECORDS,
   recordAt,
   stepCount,
-  type Units,
-} from "./control.js";
+} from "./control-layout.js";
 import { Crew } from "./crew.js";
 import { type Engine, GRACE_MILLISECONDS, type Job, type Lane, type Ticket } from "./engine.js";
 import { blockingError, lossError } from "./errors.js";

@@ -23,6 +23,9 @@ export interface Workshop {
   generate: GenerateWasm;
 }
 
+/** The largest modules for which a launch waits for the optimizing compiler. */
+const OPTIMIZED_AT_ONCE_BYTES = { draft: 4096, quick: 16_384, full: 131_072 };
+
 let codeCount = 0;
 
 export class WasmCode implements Tier {
@@ -38,13 +41,13 @@ export class WasmCode implements Tier {
 
   constructor(
     private readonly engine: Engine,
-    generate: () => ReturnType<GenerateWasm>,
+    make: () => { module: WebAssembly.Module; scratch: ScratchLayout },
   ) {
     const startTime = performance.now();
     try {
-      const { bytes, scratch } = generate();
+      const { module, scratch } = make();
       const code = ++codeCount;
-      engine.learn(code, new WebAssembly.Module(bytes as Uint8Array<ArrayBuffer>));
+      engine.learn(code, module);
       this.loaded = { code, scratch };
     } catch (error) {
       this.error = asDeviceError(error, "compilation");
@@ -103,7 +106,13 @@ export class WasmProgram implements DeviceProgram {
   makeCode(kernel: Kernel, variant: Variant): WasmCode {
     const { engine, generate, host } = this.workshop;
     const target = { sharedMemory: host.sharesMemory };
-    return new WasmCode(engine, () => generate(this.module, kernel, variant, target));
+    return new WasmCode(engine, () => {
+      const { bytes, scratch } = generate(this.module, kernel, variant, target);
+      // Without loops a tile is brief, and the engine's better code takes over soon enough.
+      const limit = OPTIMIZED_AT_ONCE_BYTES[variant.effort];
+      const shouldOptimize = bytes.length <= limit && mayLoop(kernel);
+      return { module: host.compile(bytes as Uint8Array<ArrayBuffer>, shouldOptimize), scratch };
+    });
   }
 
   /** The program's data from this address on, if it is within. */

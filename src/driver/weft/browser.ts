@@ -7,14 +7,9 @@ export function openBrowserDriver(): Driver {
   return createDriver({
     openDevices: () => [openBrowserDevice()],
     openGpus: () => [],
-    readInclude,
+    readInclude: () => undefined,
     print: (text) => {
       if (text.length > 0) console.log(new TextDecoder().decode(text).replace(/\n$/, ""));
     },
   });
-}
-
-/** A page has no files. */
-export function readInclude(_path: string): string | undefined {
-  return undefined;
 }

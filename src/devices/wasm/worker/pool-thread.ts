@@ -1,5 +1,6 @@
 /** A Worker of the pool: it takes a run of tiles from each queue in turn. */
-import { Control, type Offer, tilesPerStep } from "../control.js";
+import { Control, type Offer } from "../control.js";
+import { tilesPerStep } from "../control-layout.js";
 import type { CodeMessage, JoinMessage, WorkerPort } from "../messages.js";
 import { Runner } from "../runner.js";
 import { nextRunLength, Stop } from "../work.js";
@@ -26,6 +27,7 @@ export class PoolThread {
     this.thread = thread;
     this.control = new Control(control, port.now, () => port.post({ kind: "ring" }));
     this.runner = new Runner(memory, thread);
+    this.control.join();
   }
 
   receive(message: CodeMessage): void {
