@@ -112,13 +112,17 @@ describe.each([true, false])("atomics, with sharedMemory %s", (sharedMemory) => 
     return evaluate(operation, type, [intConst(type, old), intConst(type, operand)]).bits;
   }
 
-  test.each(atomicOps)("%s takes the active lanes in turn", (operation) => {
+  const cases = atomicOps.flatMap((operation) =>
+    [AREA, AREA + 1].map((cell) => ({ operation, cell })),
+  );
+
+  test.each(cases)("$operation at $cell takes the active lanes in turn", ({ operation, cell }) => {
     for (const type of operation === "xchg" ? ([...integers, "f32", "f64"] as const) : integers) {
       const run = compile(
         8,
         (builder, data) => {
           const at = (offset: number) => builder.ptradd(data, offset);
-          const { address } = addressOf(builder, "indexed", at(AREA), 0);
+          const { address } = addressOf(builder, "indexed", at(cell), 0);
           const values = range(operation === "cmpxchg" ? 2 : 1).map((field) =>
             loadValue(builder, type, true, at(FIELDS + SLOT * field)),
           );
@@ -140,14 +144,14 @@ describe.each([true, false])("atomics, with sharedMemory %s", (sharedMemory) => 
       );
       cells.write(type, DATA + FIELDS, operands);
       cells.write(type, DATA + FIELDS + SLOT, desired);
-      cells.write(type, DATA + AREA, [held, 77n]);
+      cells.write(type, DATA + cell, [held, 77n]);
       run();
       const olds = cells.read(type, DATA + FIELDS, 8);
       for (const lane of active) {
         expect(olds[lane], type).toBe(held);
         held = updated(operation, type, held, [operands[lane], desired[lane]]);
       }
-      expect(cells.read(type, DATA + AREA, 2), type).toEqual([held, 77n]);
+      expect(cells.read(type, DATA + cell, 2), type).toEqual([held, 77n]);
     }
   });
 
@@ -201,6 +205,26 @@ describe("an address that is a multiple of 4 GiB away traps", () => {
       }
       expect(cells.read("i32", DATA, 1)).toEqual([0n]);
     }
+  });
+
+  test("in an atomic, whose lock it leaves free", () => {
+    const run = compile(1, (builder, data, bytes) => {
+      const cell = builder.ptradd(builder.ptradd(data, bytes), 9);
+      const { address } = addressOf(builder, "indexed", cell, 0);
+      const args = laneArguments(literal("i1", 1), address, [literal("i32", 1)]);
+      builder.append({
+        op: "atomic",
+        operation: "add",
+        results: [],
+        args,
+        scale: 0,
+        exclusive: false,
+      });
+    });
+    cells.write("i32", DATA + 9, [0n]);
+    for (const bytes of [2 ** 32, 2 ** 31]) expect(() => run(DATA, bytes)).toThrow(outOfBounds);
+    run(DATA, 0);
+    expect(cells.read("i32", DATA + 9, 1)).toEqual([1n]);
   });
 
   test("but not in a lane that is off, nor where an index brings it back", () => {

@@ -10,7 +10,7 @@ import {
 } from "../spmd/lane-ir.js";
 import { type Expr, expr, type WasmFunction } from "./code.js";
 import { convert } from "./conversions.js";
-import { fuseDoublesFunction, fuseFloats } from "./fma.js";
+import { defineFuseDoubles, fuseFloats } from "./fma.js";
 import { EVEN_WORDS, F64X2, I32, I32X4, joinPairs, testMask, widenMask } from "./formats.js";
 import { Integers } from "./integers.js";
 import { formatFor, type Operands } from "./operands.js";
@@ -60,8 +60,6 @@ function extremeOf(
 }
 
 export class ArithmeticWriter {
-  /** Present once the code calls it. */
-  fuseDoubles: WasmFunction | undefined;
   /** Comparisons of 64-bit lanes, as they were before they became masks. */
   private readonly doubleMasks = new Map<Operand, Expr[]>();
 
@@ -194,8 +192,7 @@ export class ArithmeticWriter {
     };
     const pairs = eachPart(this.read(args).map(toPairs), ([a, b, c]) => {
       if (type === "f32") return fuseFloats(a, b, c);
-      this.fuseDoubles ??= fuseDoublesFunction();
-      return expr("call", [a, b, c], { callee: this.fuseDoubles }, "v128");
+      return this.fn.call("fma", [a, b, c], "v128", defineFuseDoubles);
     });
     const doubles = wide ? pairs : [F64X2.extract(pairs[0], 0)];
     return type === "f32" ? convert("fptrunc", { from: "f64", to: type, wide }, doubles) : doubles;

@@ -86,7 +86,9 @@ export function newLabel(): Label {
 
 export class WasmFunction {
   readonly params: Local[];
-  instructions: Instruction[] = [];
+  readonly instructions: Instruction[] = [];
+  /** The functions that it calls, by name. They call none themselves. */
+  readonly callees = new Map<string, WasmFunction>();
   private readonly scopes: Scope[] = [{ isOpen: true }];
 
   constructor(
@@ -128,6 +130,26 @@ export class WasmFunction {
     this.set(local, value);
     if (value.computed) value.computed.local = local;
     return get(local);
+  }
+
+  /** `define` writes the body of the function, at its first call. */
+  call(
+    name: string,
+    args: Expr[],
+    result: ValueType,
+    define: (callee: WasmFunction) => void,
+  ): Expr {
+    let callee = this.callees.get(name);
+    if (!callee) {
+      callee = new WasmFunction(
+        name,
+        args.map(({ type }) => type),
+        result,
+      );
+      this.callees.set(name, callee);
+      define(callee);
+    }
+    return expr("call", args, { callee }, result);
   }
 
   open(construct: "block" | "loop" | "if", label = newLabel()): void {

@@ -5,7 +5,7 @@
  * A sum that is rounded to odd remembers in its last bit whether it was exact, so rounding it again
  * to at least two bits fewer gives what one rounding would.
  */
-import { type Expr, expr, get, WasmFunction } from "./code.js";
+import { type Expr, expr, get, type WasmFunction } from "./code.js";
 import { F64X2, I32, I32X4, I64X2 } from "./formats.js";
 
 /** The exact value `high + low`. */
@@ -125,8 +125,7 @@ function fuseScaled(a: Expr, b: Expr, c: Expr): Expr {
 }
 
 /** A function of three pairs of doubles. It is too long to repeat at each use. */
-export function fuseDoublesFunction(): WasmFunction {
-  const fn = new WasmFunction("fma", ["v128", "v128", "v128"], "v128");
+export function defineFuseDoubles(fn: WasmFunction): void {
   const [a, b, c] = fn.params.map(get);
   const product = exactProduct(a, b);
   const isModerate = [a, b, c, product.high]
@@ -136,5 +135,4 @@ export function fuseDoublesFunction(): WasmFunction {
     fn.emit(expr("return", [rounded(addToPair(product, c))])),
   );
   fn.emit(fuseScaled(a, b, c));
-  return fn;
 }

@@ -8,5 +8,8 @@
 export const LOW_MARGIN = 65_536;
 export const HIGH_MARGIN = 4096;
 
+/** A word in the low margin, which atomics at misaligned addresses take turns to hold. */
+export const LOCK_ADDRESS = LOW_MARGIN / 4;
+
 /** The limit that the imported memory must declare, or stay under. */
 export const MAX_PAGES = 65_536;

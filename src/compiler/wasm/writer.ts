@@ -46,8 +46,7 @@ class Writer {
     this.hoistLaunchLoads();
     writeControlFlow(fn, code.blocks, (block) => this.writeBlock(block));
     this.addresses.trapIfLoadsStrayed();
-    const { fuseDoubles } = this.arithmetic;
-    return fuseDoubles ? [fn, fuseDoubles] : [fn];
+    return [fn, ...fn.callees.values()];
   }
 
   /** An engine moves no load out of a loop, and so nothing that is computed from one. */
