@@ -26,9 +26,10 @@ export function axisStages(design: Design, axis: Axis, direction: Direction): St
 function bluesteinStages(design: Design, axis: Axis, direction: Direction): Stage[] {
   const { length, inner } = axis;
   const padded = { ...axis, length: fastLength(2 * length - 2) };
-  const chirpAt = design.table(`chirp ${length}`, () => chirp(length));
+  const chirpAt = design.table(`chirp ${length}`, length, () => chirp(length));
   const filterAt = design.table(
     `chirp's spectrum ${length}`,
+    padded.length,
     () => chirpFilter(length, padded.length),
     axisStages(design, { outer: 1, length: padded.length, inner: 1 }, "forward"),
   );

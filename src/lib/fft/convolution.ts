@@ -1,18 +1,11 @@
 /** Linear convolution through the FFT, with the conventions of SciPy's `fftconvolve`. */
 import type { ArrayType, Context, DeviceBuffer } from "../../index.js";
-import { checkContext, checkInteger, checkOptions, choose, refusal } from "../checks.js";
+import { checkContext, checkFlag, checkInteger, checkOptions, choose, refusal } from "../checks.js";
 import type { Design } from "./design.js";
 import { elementwise, fillStage } from "./elementwise.js";
 import { checkFits, Engine, type Job } from "./engine.js";
 import { fastLength, product } from "./lengths.js";
-import {
-  checkFlag,
-  checkShape,
-  checkType,
-  type Operand,
-  type Reals,
-  type Shape,
-} from "./operands.js";
+import { checkShape, checkType, type Operand, type Reals, type Shape } from "./operands.js";
 import type { Route } from "./source.js";
 import type { Stage } from "./stage.js";
 import { signalLengthOf, spectrumShapeOf, type Transform, transformStages } from "./transform.js";

@@ -1,11 +1,13 @@
 /** What the stages of one plan share: the device's tuning, and one table of complex constants. */
+import { type Complex, tabulate } from "./roots.js";
 import type { Stage } from "./stage.js";
 import type { Tuning } from "./tuning.js";
 
 export interface TableEntry {
   /** In complex numbers. */
   offset: number;
-  values: Float64Array;
+  /** Called once the plan is known to fit the device. */
+  makeValues(): Float64Array;
   /** Run once on the device, these turn the values into what the entry is to hold. */
   stages?: Stage[];
 }
@@ -17,15 +19,18 @@ export class Design {
 
   constructor(readonly tuning: Tuning) {}
 
-  /** Gives an entry's offset. Stages that give the same key share it. */
-  table(key: string, makeValues: () => Float64Array, stages?: Stage[]): number {
+  /** Gives the offset of an entry of `count` complex numbers. Stages that give the same key share it. */
+  table(key: string, count: number, makeValues: () => Float64Array, stages?: Stage[]): number {
     let entry = this.entries.get(key);
     if (!entry) {
-      const values = makeValues();
-      entry = { offset: this.reserve(values.length / 2), values, stages };
+      entry = { offset: this.reserve(count), makeValues, stages };
       this.entries.set(key, entry);
     }
     return entry.offset;
+  }
+
+  roots(key: string, count: number, root: (index: number) => Complex): number {
+    return this.table(key, count, () => tabulate(count, root));
   }
 
   /** Gives the offset of room for that many complex numbers. */

@@ -6,9 +6,9 @@ import {
   type Kernel,
   type Program,
 } from "../../index.js";
-import { checkOptions, refusal } from "../checks.js";
+import { checkOptions, isBuffer, refusal } from "../checks.js";
 import { Design } from "./design.js";
-import { checkOperand, isBuffer, type Operand, type Reals, type RealsType } from "./operands.js";
+import { checkOperand, type Operand, type Reals, type RealsType } from "./operands.js";
 import { type Launch, ProgramWriter, type Route, type Slot } from "./source.js";
 import type { Stage } from "./stage.js";
 import { tuneFor } from "./tuning.js";
@@ -45,8 +45,8 @@ export class Engine<Data extends Reals> {
       type.BYTES_PER_ELEMENT === 4 ? "float" : "double",
     );
     const routes = describe(design).map(({ stages, scale }) => writer.addRoute(stages, scale));
-    const derived = [...design.entries.values()].flatMap(({ offset, values, stages }) =>
-      stages ? [{ offset, values, route: writer.addRoute(stages) }] : [],
+    const derived = [...design.entries.values()].flatMap(({ offset, makeValues, stages }) =>
+      stages ? [{ offset, makeValues, route: writer.addRoute(stages) }] : [],
     );
     const all = [...routes, ...derived.map(({ route }) => route)];
     const lengths = all.flatMap((route) => [route.outputLength, ...route.scratchLengths.values()]);
@@ -60,8 +60,8 @@ export class Engine<Data extends Reals> {
         return await Engine.create(context, type, describe, groupSize(tooLarge) / 2);
       }
       await engine.writeTable(design);
-      for (const { offset, values, route } of derived) {
-        await engine.runIntoTable(route, new type(values), offset);
+      for (const { offset, makeValues, route } of derived) {
+        await engine.runIntoTable(route, new type(makeValues()), offset);
       }
       return { engine, routes };
     } catch (error) {
@@ -148,7 +148,9 @@ export class Engine<Data extends Reals> {
     const table = this.buffer("table", Math.max(2 * tableSize, 1));
     const plain = [...entries.values()].filter(({ stages }) => !stages);
     await Promise.all(
-      plain.map(({ offset, values }) => table.write(new this.type(values), { offset: 2 * offset })),
+      plain.map(({ offset, makeValues }) =>
+        table.write(new this.type(makeValues()), { offset: 2 * offset }),
+      ),
     );
   }
 

@@ -1,16 +1,9 @@
 /** Plans for discrete Fourier transforms, with NumPy's conventions. */
 import type { ArrayType, Context, DeviceBuffer } from "../../index.js";
-import { checkContext, checkInteger, checkOptions, choose } from "../checks.js";
+import { checkContext, checkFlag, checkInteger, checkOptions, choose } from "../checks.js";
 import { checkFits, Engine } from "./engine.js";
 import { product } from "./lengths.js";
-import {
-  checkFlag,
-  checkShape,
-  checkType,
-  type Operand,
-  type Reals,
-  type Shape,
-} from "./operands.js";
+import { checkShape, checkType, type Operand, type Reals, type Shape } from "./operands.js";
 import type { Route } from "./source.js";
 import { signalLengthOf, spectrumShapeOf, type Transform, transformStages } from "./transform.js";
 

@@ -1,6 +1,6 @@
 /** What callers give to plans, and its checks. */
 import type { ArrayType, Context, DeviceBuffer } from "../../index.js";
-import { checkInteger, invalid, refusal } from "../checks.js";
+import { checkInteger, checkUsable, invalid, isBuffer, refusal, tagOf } from "../checks.js";
 
 export type Reals = Float32Array | Float64Array;
 
@@ -15,21 +15,12 @@ export type Shape = number | readonly number[];
 
 const MAX_AXES = 3;
 
-export function isBuffer<Data extends Reals>(value?: Operand<Data>): value is DeviceBuffer<Data> {
-  return typeof (value as DeviceBuffer | undefined)?.copyTo === "function";
-}
-
 export function checkShape(name: string, shape: unknown): readonly number[] {
   if (typeof shape === "number") return Object.freeze([checkInteger(name, shape, 1)]);
   if (!Array.isArray(shape) || shape.length < 1 || shape.length > MAX_AXES) {
     throw invalid(name, `a length or an array of 1 to ${MAX_AXES} lengths`, shape);
   }
   return Object.freeze(Array.from(shape, (length) => checkInteger(`each of ${name}`, length, 1)));
-}
-
-export function checkFlag(name: string, flag: unknown = false): boolean {
-  if (typeof flag !== "boolean") throw invalid(name, "true or false", flag);
-  return flag;
 }
 
 export function checkType<Data extends Reals>(
@@ -52,12 +43,9 @@ export function checkOperand(
   length: number,
 ): void {
   const operand = value as Operand<Reals>;
-  const typeName = isBuffer(operand) ? operand.type.name : operand?.[Symbol.toStringTag];
+  const typeName = isBuffer(operand) ? operand.type.name : tagOf(operand);
   if (typeName !== type.name) throw invalid(what, `a ${type.name} or a buffer of one`, value);
-  if (isBuffer(operand)) {
-    if (operand.context !== context) throw refusal(`${what} belongs to another context`);
-    if (operand.released) throw refusal(`${what} has been released`);
-  }
+  if (isBuffer(operand)) checkUsable(what, operand, context);
   if (operand.length === length) return;
   const hint = 2 * operand.length === length ? " (a complex number takes two)" : "";
   throw refusal(`${what} must have ${length} elements, not ${operand.length}${hint}`);

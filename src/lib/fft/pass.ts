@@ -9,7 +9,7 @@
 import { butterfly, type Direction, TWIDDLE } from "./butterfly.js";
 import type { Design } from "./design.js";
 import { balancedFactors, product, range } from "./lengths.js";
-import { rootOfUnity, tabulate } from "./roots.js";
+import { rootOfUnity } from "./roots.js";
 import { type Axis, type Dimension, lanesFirst, type Stage, type Step } from "./stage.js";
 
 export interface Pass extends Axis {
@@ -156,10 +156,8 @@ class PassWriter {
   /** By a root between this step and the next, which is the same for all columns. */
   private twiddleRow(value: string, t: number, size: number, spacing: number): string {
     if (t === 0 || spacing === 1) return value;
-    const offset = this.design.table(`rows ${size} ${spacing}`, () =>
-      tabulate(size * spacing, (at) =>
-        rootOfUnity(Math.floor(at / size) * (at % size), size * spacing),
-      ),
+    const offset = this.design.roots(`rows ${size} ${spacing}`, size * spacing, (at) =>
+      rootOfUnity(Math.floor(at / size) * (at % size), size * spacing),
     );
     return this.twiddle(value, `table[place * ${size} + ${offset + t}]`);
   }
@@ -184,12 +182,11 @@ class PassWriter {
     const isAcross = inner === 1 && this.dimensions[0].name === "column";
     const width = isAcross ? this.design.tuning.lanes : 1;
     const blockSize = powers.length * width;
-    const offset = this.design.table(`columns ${done} ${radix} ${width}`, () =>
-      tabulate(Math.ceil(done / width) * blockSize, (at) => {
-        const k = Math.floor(at / blockSize) * width + (at % width);
-        return rootOfUnity(k * powers[Math.floor(at / width) % powers.length], done * radix);
-      }),
-    );
+    const count = Math.ceil(done / width) * blockSize;
+    const offset = this.design.roots(`columns ${done} ${radix} ${width}`, count, (at) => {
+      const k = Math.floor(at / blockSize) * width + (at % width);
+      return rootOfUnity(k * powers[Math.floor(at / width) % powers.length], done * radix);
+    });
     const start = isAcross ? `strip * ${blockSize} + lane` : `column / ${inner} * ${blockSize}`;
     return `table[${offset} + ${start} + (${index}) * ${width}]`;
   }

@@ -8,7 +8,7 @@ import { axisStages } from "./axis.js";
 import type { Direction } from "./butterfly.js";
 import type { Design } from "./design.js";
 import { COMPLEX, elementwise } from "./elementwise.js";
-import { rootOfUnity, tabulate } from "./roots.js";
+import { rootOfUnity } from "./roots.js";
 import { lanesFirst, type Stage } from "./stage.js";
 
 /** The complex numbers that are kept of a real row's spectrum. */
@@ -53,9 +53,7 @@ function oddStages(design: Design, rows: number, length: number, direction: Dire
 function mirrorStage(design: Design, rows: number, length: number, direction: Direction): Stage {
   const half = length / 2;
   const pairs = halfSpectrum(half);
-  const offset = design.table(`mirror ${length}`, () =>
-    tabulate(pairs, (k) => rootOfUnity(k, length)),
-  );
+  const offset = design.roots(`mirror ${length}`, pairs, (k) => rootOfUnity(k, length));
   const dimensions = [
     { name: "k", count: pairs },
     { name: "block", count: rows },
