@@ -1,4 +1,8 @@
-/** Finds the tones in a noisy signal with an FFT. Usage: fft.ts [PLATFORM] */
+/**
+ * Finds the tones in a noisy signal with an FFT. Usage: fft.ts [PLATFORM]
+ *
+ * Its kernels are written to be read. For real work use weftcl/fft, as spectrogram.ts does.
+ */
 import { readFileSync } from "node:fs";
 import { createContext } from "weftcl";
 import { bestMilliseconds } from "./timing.js";
