@@ -17,6 +17,8 @@ export interface OptimizeSettings extends SimplifySettings {
   hasFma: boolean;
   /** The target has an instruction for single-precision `rsqrt`. */
   hasRsqrt?: boolean;
+  /** The target's own body for a builtin, if it has one. It makes no calls. */
+  substitute?: (callee: Func) => Func | undefined;
   /** Absent where the launch fixes no argument. */
   knownLoad?: FlattenSettings["knownLoad"];
   /** Replaces work-item queries by what is known of the launch. */
@@ -37,7 +39,8 @@ const MAX_UNROLL_ROUNDS = 6;
  */
 export function optimizeKernel(kernel: Kernel, settings: OptimizeSettings): Func {
   const entry = { ...kernel.entry, name: kernel.signature.name };
-  const fn = inlineCalls(entry, (callee) => tidyCallee(callee, settings), settings.knownLoad);
+  const tidy = (callee: Func): void => tidyCallee(callee, settings);
+  const fn = inlineCalls(entry, tidy, settings.knownLoad, settings.substitute);
   const run = runnerFor(fn, settings);
   settings.afterPass?.("inline", fn);
   buildSsa(fn, settings);

@@ -103,7 +103,7 @@ function check(signature: Signature, lanes: number, rows: bigint[][], make?: Mak
 }
 
 // The optimizer resolves these two.
-const ops = pureOps.filter((op) => op !== "mad" && op !== "rsqrt");
+const ops = pureOps.filter((op) => !/^(mad|rsqrt|near_.*)$/.test(op));
 
 test.each(ops)("%s", (op) => {
   const signatures = signaturesOf(op);

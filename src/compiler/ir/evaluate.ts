@@ -107,6 +107,12 @@ const rules: Record<PureOp, Rule> = {
   sqrt: onFloat(Math.sqrt),
   rsqrt: (type, [a]) =>
     floatConst(type, 1 / floatValue(floatConst(type, Math.sqrt(floatValue(a))))),
+  near_exp2: onFloat((a) => 2 ** a),
+  near_log2: onFloat(Math.log2),
+  near_recip: onFloat((a) => 1 / a),
+  near_sqrt: onFloat(Math.sqrt),
+  near_sin: onFloat(Math.sin),
+  near_cos: onFloat(Math.cos),
   floor: onFloat(Math.floor),
   ceil: onFloat(Math.ceil),
   ftrunc: onFloat(Math.trunc),

@@ -59,6 +59,19 @@ export const floatUnaryOps = [
  */
 export const floatTernaryOps = ["fma", "mad"] as const;
 
+/**
+ * A GPU's estimates for `f32`, which may take subnormals as zero. Only the PTX back end makes them, and
+ * they are never folded.
+ */
+export const estimateOps = [
+  "near_exp2",
+  "near_log2",
+  "near_recip",
+  "near_sqrt",
+  "near_sin",
+  "near_cos",
+] as const;
+
 /** Two integers or two pointers of one type; the result is `i1`. */
 export const intCompareOps = ["eq", "ne", "slt", "sle", "ult", "ule"] as const;
 
@@ -94,6 +107,7 @@ export const pureOps = [
   ...floatBinaryOps,
   ...floatUnaryOps,
   ...floatTernaryOps,
+  ...estimateOps,
   ...intCompareOps,
   ...floatCompareOps,
   ...castOps,
@@ -114,6 +128,7 @@ export type BinaryOp = (typeof intBinaryOps | typeof floatBinaryOps)[number];
 export type UnaryOp = (typeof intUnaryOps | typeof floatUnaryOps)[number];
 export type TernaryOp = (typeof floatTernaryOps)[number];
 export type CompareOp = (typeof intCompareOps | typeof floatCompareOps)[number];
+export type EstimateOp = (typeof estimateOps)[number];
 export type CastOp = (typeof castOps)[number];
 export type PureOp = (typeof pureOps)[number];
 

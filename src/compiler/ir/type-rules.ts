@@ -2,6 +2,7 @@
 import { type Func, type Inst, isPure } from "./ir.js";
 import {
   type CastOp,
+  estimateOps,
   floatBinaryOps,
   floatCompareOps,
   floatTernaryOps,
@@ -72,6 +73,7 @@ const pureRules: Record<PureOp, Rule> = {
   ...forAll(["and", "or", "xor"], arithmetic(2, isInt)),
   ...forAll(intUnaryOps, arithmetic(1, isNumericInt)),
   ...forAll(floatUnaryOps, arithmetic(1, isFloat)),
+  ...forAll(estimateOps, arithmetic(1, isFloat)),
   ...forAll(floatBinaryOps, arithmetic(2, isFloat)),
   ...forAll(floatTernaryOps, arithmetic(3, isFloat)),
   ...forAll(

@@ -19,10 +19,16 @@ export function inlineCalls(
   entry: Func,
   tidy: (fn: Func) => void,
   knownLoad?: FlattenSettings["knownLoad"],
+  substitute?: (callee: Func) => Func | undefined,
 ): Func {
   const { sizes, callSites } = surveyCalls(entry);
   const bodies = new Map<Func, Func>();
   for (const [fn, size] of sizes) {
+    const other = substitute?.(fn);
+    if (other) {
+      bodies.set(fn, other);
+      continue;
+    }
     if (size * ((callSites.get(fn) ?? 0) - 1) < MIN_REPEATED_INSTRUCTIONS) continue;
     // It may be given an image, and then most of it is dead at each call.
     if (knownLoad && fn.params.some(({ type }) => type === "ptr.constant")) continue;

@@ -29,6 +29,12 @@ function floating(name: string): Lowering {
   };
 }
 
+/** Without `.ftz` the assembler would add code that scales subnormals. */
+function estimate(name: string): Lowering {
+  return (text, { type, args: [a] }) =>
+    text.compute(type, `${name}.approx.ftz.f32`, floatOperand(text, a));
+}
+
 /** Keeps the other bits, of a NaN too. */
 function changeSign(name: string, mask: keyof Range): Lowering {
   return (text, { type, args: [a] }) =>
@@ -99,6 +105,12 @@ const lowerings: Record<PureOp, Lowering> = {
   fdiv: floating("div.rn"),
   sqrt: floating("sqrt.rn"),
   rsqrt: floating("rsqrt.approx"),
+  near_exp2: estimate("ex2"),
+  near_log2: estimate("lg2"),
+  near_recip: estimate("rcp"),
+  near_sqrt: floating("sqrt.approx"),
+  near_sin: estimate("sin"),
+  near_cos: estimate("cos"),
   fma: floating("fma.rn"),
   mad: floating("fma.rn"),
   fneg: changeSign("xor", "low"),

@@ -10,6 +10,7 @@ import { simplify } from "../passes/simplify.js";
 import { unrollCounted } from "../passes/unroll-counted.js";
 import { layoutProgramData } from "../program-data.js";
 import { divideByConstants } from "./divide-by-constants.js";
+import { estimateInPlaceOf } from "./estimates.js";
 import { launchLayout, MAX_LAUNCH_BLOCK_BYTES } from "./launch.js";
 import { generalVariant, type PtxVariant, planLaunch } from "./plan.js";
 import { stepPointers } from "./step-pointers.js";
@@ -56,6 +57,7 @@ export function generatePtx(module: Module, kernel: Kernel, variant: PtxVariant)
     hasFma: true,
     hasRsqrt: true,
     flushSubnormals,
+    substitute: estimateInPlaceOf,
     knownLoad: argumentLoads(variant),
     specialize: (inlined) => lowerWorkItems(inlined, variant),
   };

@@ -1,6 +1,11 @@
 // The `native_` functions, which `-cl-fast-relaxed-math` uses too. They keep to the specification's
 // bounds for that option, take subnormals as zero, and may give anything for a NaN.
 
+// Exact here. A GPU puts its estimates in the place of these, and of several below.
+float __native_divide__float(float x, float y) { return x / y; }
+float __native_recip__float(float x) { return 1 / x; }
+float __native_sqrt__float(float x) { return __ir_sqrt(x); }
+
 // 2^k e^r, with k in the low bits of `rounded`; or 0 if `vanishes`. The result may be infinite
 // only with r = 0.
 float __native_exp_combine(float r, float rounded, int vanishes) {

@@ -44,8 +44,9 @@ const fullPrecision: BuiltinTable = Object.fromEntries(
 
 /** The operations that have `half_` and `native_` forms but no plain builtin. */
 const operators: BuiltinTable = { divide: [row("V(V, V)")], recip: [row("V(V)")] };
-const exactWhenNative = ["divide", "recip", "rsqrt", "sqrt"];
-const approximateWhenNative = "cos exp exp2 exp10 log log2 log10 powr sin tan".split(" ");
+const exactWhenNative = ["rsqrt"];
+const approximateWhenNative =
+  "cos divide exp exp2 exp10 log log2 log10 powr recip sin sqrt tan".split(" ");
 
 /** A `half_` function has the plain one's edge cases to meet, so it is the plain one. */
 function reducedForms(name: string): [string, Row[]][] {

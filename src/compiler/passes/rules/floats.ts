@@ -22,7 +22,7 @@ function isTiny(constant: Const): boolean {
 export function isPortableResult(inst: PureInst, result: Const, flushSubnormals: boolean): boolean {
   const { op, type } = inst;
   const args = inst.args as Const[];
-  if (op === "rsqrt") return false;
+  if (op === "rsqrt" || op.startsWith("near_")) return false;
   if (op === "fptosi" || op === "fptoui") {
     const whole = Math.trunc(floatValue(args[0]));
     const limit = 2 ** (bitWidth(type) - (op === "fptosi" ? 1 : 0));
