@@ -6,7 +6,7 @@ import { type GpuListing, listGpus } from "../../src/devices/cuda/discover.js";
 import { Dispatcher } from "../../src/devices/cuda/dispatcher.js";
 import { MAX_VARIANTS } from "../../src/devices/cuda/program.js";
 import type { Command, Outcome, Stream } from "../../src/devices/device.js";
-import { buildModule } from "../support/interpret.js";
+import { buildModule, type Range } from "../support/interpret.js";
 import {
   device,
   download,
@@ -121,6 +121,22 @@ describe.skipIf(!device)(onGpu("launches"), () => {
     expect(results).toEqual(sizes);
     expect(distinct.slice(0, 3)).toEqual([true, false, true]);
     expect(distinct.length).toBe(MAX_VARIANTS + 1);
+  });
+
+  test("a launch that differs from the last in one thing is planned anew", () => {
+    const kernel = kernelOf(`kernel void test(global uint *x) {
+      x[get_global_id(0)] = 1000 * get_work_dim() + 100 * get_local_size(0) + get_global_size(0);
+    }`);
+    const wordsAfter = (range: Range) => {
+      const out = upload(new Uint32Array(5));
+      run(launch(kernel, range, [out]));
+      return wordsOf(download(out));
+    };
+    expect(wordsAfter({ global: [2], local: [2] })).toEqual([1202, 1202, 0, 0, 0]);
+    expect(wordsAfter({ global: [2], local: [1] })).toEqual([1102, 1102, 0, 0, 0]);
+    expect(wordsAfter({ global: [3], local: [1] })).toEqual([1103, 1103, 1103, 0, 0]);
+    expect(wordsAfter({ global: [3], local: [1], offset: [2] })).toEqual([0, 0, 1103, 1103, 1103]);
+    expect(wordsAfter({ global: [3, 1], local: [1, 1], offset: [2, 0] })[2]).toBe(2103);
   });
 
   test("profiled commands follow each other, within the time that the host saw", () => {

@@ -8,6 +8,7 @@ import { divideByConstants } from "../../src/compiler/ptx/divide-by-constants.js
 import { generatePtx, inspectPtx, optimizeInnerLoops } from "../../src/compiler/ptx/generate.js";
 import { gridsOf } from "../../src/compiler/ptx/launch.js";
 import { generalVariant, planLaunch } from "../../src/compiler/ptx/plan.js";
+import { rehearse } from "../../src/compiler/ptx/rehearse.js";
 import { buildModule, interpret, type Range, toNdRange } from "../support/interpret.js";
 import { caseFiles } from "./support.js";
 
@@ -27,6 +28,24 @@ function ptxOf(body: string, options = "") {
 function accesses(ptx: string) {
   return ptx.match(/\b(ld|st)\.(?!param)\S+/g);
 }
+
+test("the programs that warm up the compiler all compile", () => {
+  expect([...rehearse()]).not.toHaveLength(0);
+});
+
+describe("estimates", () => {
+  const estimates = (body: string, options = "") => ptxOf(body, options).match(/\w+(?=\.approx)/g);
+
+  test.each([
+    ["native_exp(b[i]) + native_log10(b[n])", "", ["ex2", "lg2"]],
+    ["native_divide(native_sin(b[i]), native_sqrt(b[n]))", "", ["sin", "sqrt", "rcp"]],
+    ["native_cos(1.0f)", "", ["cos"]],
+    ["powr(b[i], b[n])", "-cl-fast-relaxed-math", ["lg2", "ex2"]],
+    ["powr(b[i], b[n]) + half_exp(b[i]) / sqrt(cos(b[n]))", "", null],
+  ])("%s %s", (value, options, expected) => {
+    expect(estimates(`a[i] = ${value};`, options)).toEqual(expected);
+  });
+});
 
 describe("accesses", () => {
   test.each([

@@ -1,5 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { CudaDevice } from "../../src/devices/cuda/cuda-device.js";
+import { Dispatcher } from "../../src/devices/cuda/dispatcher.js";
 import { openCudaDevices } from "../../src/devices/cuda/index.js";
 import { openSecondDevice } from "./second-device.js";
 import { asSize, asText, Bench, bytesOf, cl, counting, expectCode } from "./support.js";
@@ -272,6 +274,29 @@ describe("a device that is not the CPU", () => {
 
     const alone = new Bench({ openDevices: () => [], openGpus: () => [second] });
     expect(asText(alone.driver.getDeviceInfo(alone.device, cl.CL_DEVICE_NAME))).toBe("second");
+  });
+
+  test("is not opened to be counted, or for the platform's extensions, if its count is known", () => {
+    const openGpus = () => expect.unreachable();
+    const { driver, platform } = new Bench({ openGpus, countGpus: () => 2 });
+    const count = (type) =>
+      driver.getDeviceIDs(platform, type, { capacity: null, wantsCount: true }).length;
+    const types = [cl.CL_DEVICE_TYPE_GPU, cl.CL_DEVICE_TYPE_CPU, cl.CL_DEVICE_TYPE_ALL];
+    expect(types.map(count)).toEqual([2, 1, 3]);
+    const extensions = asText(driver.getPlatformInfo(platform, cl.CL_PLATFORM_EXTENSIONS));
+    expect(extensions).not.toContain("fission");
+  });
+
+  test("is refused with a reason if its driver is too old, and the CPU goes on", () => {
+    const listing = { device: 0, driverVersion: 11_060, description: second.description };
+    const bench = new Bench({ openGpus: () => [new CudaDevice(listing, new Dispatcher(), null)] });
+    const { driver, platform } = bench;
+    const gpus = driver.getDeviceIDs(platform, cl.CL_DEVICE_TYPE_GPU);
+    const context = driver.createContext(null, gpus);
+    expect(() => driver.createCommandQueue(context, gpus[0], 0)).toThrow(
+      /OUT_OF_RESOURCES.*too old/,
+    );
+    expect(() => driver.finish(bench.newQueue())).not.toThrow();
   });
 
   test("neither claims nor accepts native kernels, sub-devices or the calling thread", () => {

@@ -51,7 +51,6 @@ export interface LaunchInputs {
   grouping: Grouping;
   grid: Grid;
   programData: bigint;
-  printfBuffer: bigint;
 }
 
 /** The grids that cover a range, nearly always one, for code whose blocks take so many turns. */
@@ -68,13 +67,13 @@ export function* gridsOf({ groupCount }: Grouping, turns: number): Generator<Gri
   }
 }
 
-/** Fills the launch block at `start` up to its arguments, which the caller copies. */
-export function writeLaunchHeader(view: DataView, start: number, inputs: LaunchInputs): void {
-  const { range, grouping, grid } = inputs;
+/** The launch block up to its arguments. The caller fills in the buffer for `printf`. */
+export function launchHeader({ range, grouping, grid, programData }: LaunchInputs): Uint8Array {
+  const view = new DataView(new ArrayBuffer(launchLayout.arguments));
   const writeTriple = (offset: number, values: Triple): void => {
     for (let d = 0; d < 3; d++) {
-      view.setUint32(start + offset + 8 * d, values[d] >>> 0, true);
-      view.setUint32(start + offset + 8 * d + 4, values[d] / 2 ** 32, true);
+      view.setUint32(offset + 8 * d, values[d] >>> 0, true);
+      view.setUint32(offset + 8 * d + 4, values[d] / 2 ** 32, true);
     }
   };
   writeTriple(launchLayout.globalSize, range.globalSize);
@@ -82,9 +81,9 @@ export function writeLaunchHeader(view: DataView, start: number, inputs: LaunchI
   writeTriple(launchLayout.groupCount, grouping.groupCount);
   writeTriple(launchLayout.firstGroup, grid.firstGroup);
   for (let d = 0; d < 3; d++) {
-    view.setUint32(start + launchLayout.localSize + 4 * d, grouping.localSize[d], true);
+    view.setUint32(launchLayout.localSize + 4 * d, grouping.localSize[d], true);
   }
-  view.setUint32(start + launchLayout.workDim, range.workDim, true);
-  view.setBigUint64(start + launchLayout.programData, inputs.programData, true);
-  view.setBigUint64(start + launchLayout.printfBuffer, inputs.printfBuffer, true);
+  view.setUint32(launchLayout.workDim, range.workDim, true);
+  view.setBigUint64(launchLayout.programData, programData, true);
+  return new Uint8Array(view.buffer);
 }

@@ -2,11 +2,17 @@
  * One GPU's CUDA context, with the streams and events that its commands borrow. It is the primary
  * context, which other users of CUDA in the process share, and it lasts as long as the process.
  */
+import { libc, Words } from "../cpu/native.js";
 import { DeviceError } from "../device.js";
 import { check, cuda, describeStatus, type Handle, obtain, Status } from "./driver.js";
+import { rehearseDuring } from "./meanwhile.js";
 
 const STREAM_NON_BLOCKING = 1;
 const EVENT_DISABLE_TIMING = 2;
+
+/** The driver would load this at the first kernel, in 5 ms, or 90 from a cold disk. */
+const ASSEMBLER_LIBRARY = "libnvidia-ptxjitcompiler.so.1";
+const RTLD_LAZY = 1;
 
 /** Keeps what is given back for the next taker. */
 export class Spares<Item> {
@@ -27,6 +33,21 @@ function makeEvent(flags: number): Handle {
   return obtain("create an event", cuda().cuEventCreate, flags);
 }
 
+function retainContext(device: number): Handle {
+  const { cuDevicePrimaryCtxRetain } = cuda();
+  const { dlopen } = libc();
+  rehearseDuring(() => {
+    const result = new Words(8);
+    dlopen.async(ASSEMBLER_LIBRARY, RTLD_LAZY, () => {});
+    // The callback keeps the result's memory alive.
+    cuDevicePrimaryCtxRetain.async(result.address, device, () => result);
+    return () => result.get(0) !== 0;
+  });
+  // Waits for the other thread: the process must not exit while a library is loading.
+  dlopen(ASSEMBLER_LIBRARY, RTLD_LAZY);
+  return obtain("open the GPU", cuDevicePrimaryCtxRetain, device);
+}
+
 export class Context {
   readonly streams = new Spares(() =>
     obtain("create a stream", cuda().cuStreamCreate, STREAM_NON_BLOCKING),
@@ -42,7 +63,7 @@ export class Context {
   private readonly disposals: (() => void)[] = [];
 
   constructor(device: number) {
-    this.handle = obtain("open the GPU", cuda().cuDevicePrimaryCtxRetain, device);
+    this.handle = retainContext(device);
     this.makeCurrent();
     this.probe = this.plainEvents.take();
   }

@@ -1,8 +1,10 @@
 /** Finds the machine's NVIDIA GPUs. It starts the driver, but makes no context. */
 import { MAX_GROUP_ITEMS, MIN_COMPUTE_CAPABILITY } from "../../compiler/ptx/launch.js";
+import { symbolAddress } from "../cpu/native.js";
 import type { DeviceDescription } from "../device.js";
-import { check, obtain, queries, Status, spellVersion, textOf } from "./driver.js";
+import { check, library, obtain, queries, Status, spellVersion, textOf } from "./driver.js";
 import { PRINTF_BUFFER_BYTES } from "./launch.js";
+import { rehearseDuringThread } from "./meanwhile.js";
 import { WARP_ITEMS } from "./program.js";
 
 export interface GpuListing {
@@ -59,11 +61,14 @@ function describeGpu(device: number, driverVersion: number): DeviceDescription {
 }
 
 function startDriver(): boolean {
+  if (process.env.CUDA_VISIBLE_DEVICES === "") return false;
   try {
-    return queries().cuInit(0) === Status.success;
+    queries();
   } catch {
     return false; // No driver is installed.
   }
+  rehearseDuringThread(symbolAddress("cuInit", library()));
+  return queries().cuInit(0) === Status.success;
 }
 
 /** Leaves out GPUs that are older than our code. */

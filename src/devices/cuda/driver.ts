@@ -20,7 +20,7 @@ function bindAll<Name extends string>(table: Record<Name, string[]>): Record<Nam
   return bind(library(), Object.fromEntries(rows)) as Record<Name, NativeFunction>;
 }
 
-const library = once(() => koffi().load("libcuda.so.1"));
+export const library = once(() => koffi().load("libcuda.so.1"));
 
 /** What listing the GPUs needs, which even a driver that is too old has. Throws without a driver. */
 export const queries = once(() =>

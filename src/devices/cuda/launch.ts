@@ -1,18 +1,12 @@
 /** A kernel's launch, as a job of one step. */
 import { formatPrintfBuffer, resetPrintfBuffer } from "../../compiler/printf/format.js";
-import {
-  type Grouping,
-  gridsOf,
-  launchLayout,
-  MAX_LAUNCH_BLOCK_BYTES,
-  writeLaunchHeader,
-} from "../../compiler/ptx/launch.js";
-import { blockSize, planLaunch } from "../../compiler/ptx/plan.js";
+import { launchLayout, MAX_LAUNCH_BLOCK_BYTES } from "../../compiler/ptx/launch.js";
 import { once, viewAt, Words } from "../cpu/native.js";
 import type { LaunchCommand, Outcome } from "../device.js";
 import type { KernelCode } from "./code.js";
 import { check, cuda, type Handle } from "./driver.js";
 import type { Job, Step } from "./job.js";
+import type { LaunchPlan } from "./launch-plan.js";
 import type { Span } from "./memory.js";
 import type { CudaKernel } from "./program.js";
 
@@ -35,42 +29,32 @@ class LaunchStep implements Step {
   readonly blockBytes: number;
   readonly history: KernelCode;
   private readonly kernel: CudaKernel;
-  private readonly code: KernelCode;
-  private readonly grouping: Grouping;
+  private readonly plan: LaunchPlan;
 
   constructor(private readonly command: LaunchCommand) {
-    const kernel = command.kernel as CudaKernel;
-    const isDistinct = kernel.hasDistinctBuffers(command.arguments);
-    const plan = planLaunch(kernel.facts, command.range, command.arguments, isDistinct);
-    this.kernel = kernel;
-    this.grouping = plan.grouping;
-    this.history = this.code = kernel.codeFor(plan.variant);
-    this.code.allowLocalArguments(command.localArgumentBytes);
-    this.blockBytes = kernel.facts.usesPrintf ? PRINTF_BUFFER_BYTES : 0;
+    this.kernel = command.kernel as CudaKernel;
+    this.plan = this.kernel.planFor(command);
+    this.history = this.plan.code;
+    this.plan.code.allowLocalArguments(command.localArgumentBytes);
+    this.blockBytes = this.kernel.facts.usesPrintf ? PRINTF_BUFFER_BYTES : 0;
   }
 
   enqueue(stream: Handle, printfBuffer: Span): void {
-    const { command, code, grouping } = this;
+    const { command, plan } = this;
     const { block, list } = parameters();
     if (this.blockBytes > 0) resetPrintfBuffer(bytesOf(printfBuffer));
     block.bytes.set(command.arguments, launchLayout.arguments);
-    const threads = blockSize(code.variant, grouping);
-    for (const grid of gridsOf(grouping, code.variant.turns)) {
-      writeLaunchHeader(block.view, 0, {
-        range: command.range,
-        grouping,
-        grid,
-        programData: this.kernel.program.dataAddress,
-        printfBuffer: BigInt(printfBuffer.start),
-      });
+    for (const { header, size } of plan.grids()) {
+      block.bytes.set(header);
+      block.set(launchLayout.printfBuffer, printfBuffer.start);
       const status = cuda().cuLaunchKernel(
-        code.entry,
-        grid.size[0],
-        grid.size[1],
-        grid.size[2],
-        threads[0],
-        threads[1],
-        threads[2],
+        plan.code.entry,
+        size[0],
+        size[1],
+        size[2],
+        plan.threads[0],
+        plan.threads[1],
+        plan.threads[2],
         command.localArgumentBytes,
         stream,
         list.address,

@@ -13,10 +13,12 @@ import {
   type DeviceKernel,
   type DeviceMemory,
   type DeviceProgram,
+  type LaunchCommand,
 } from "../device.js";
 import { isSameData } from "../same-data.js";
 import { enqueueBytes } from "./boxes.js";
 import { KernelCode } from "./code.js";
+import { LaunchPlan } from "./launch-plan.js";
 import type { Gpu, Span } from "./memory.js";
 
 export type GeneratePtx = (module: Module, kernel: Kernel, variant: PtxVariant) => { ptx: string };
@@ -92,6 +94,7 @@ export class CudaKernel implements DeviceKernel {
   private readonly addressOffsets: number[];
   private readonly variants: { variant: PtxVariant; code: KernelCode | DeviceError }[] = [];
   private hasLaunched = false;
+  private lastPlan: LaunchPlan | undefined = undefined;
 
   constructor(
     readonly program: CudaProgram,
@@ -113,8 +116,21 @@ export class CudaKernel implements DeviceKernel {
     else this.codeOf(planLaunch(this.facts, range, new Uint8Array(0), true).variant);
   }
 
+  planFor({ range, arguments: args }: LaunchCommand): LaunchPlan {
+    const isDistinct = this.hasDistinctBuffers(args);
+    if (this.lastPlan?.suits(range, args, isDistinct)) return this.lastPlan;
+    const { variant, grouping } = planLaunch(this.facts, range, args, isDistinct);
+    // A first launch takes general code that was compiled ahead, rather than wait for its own.
+    const takesGeneral = !this.hasLaunched && !this.find(variant) && this.find(generalVariant);
+    this.hasLaunched = true;
+    const code = this.codeOf(takesGeneral ? generalVariant : variant);
+    const plan = new LaunchPlan(code, variant, range, grouping, this.program.dataAddress);
+    if (!takesGeneral) this.lastPlan = plan;
+    return plan;
+  }
+
   /** Whether each buffer and image among the arguments lies in an allocation of its own. */
-  hasDistinctBuffers(bytes: Uint8Array): boolean {
+  private hasDistinctBuffers(bytes: Uint8Array): boolean {
     if (this.addressOffsets.length < 2) return true;
     const args = new DataView(bytes.buffer, bytes.byteOffset);
     const seen: Span[] = [];
@@ -126,13 +142,6 @@ export class CudaKernel implements DeviceKernel {
       seen.push(allocation);
     }
     return true;
-  }
-
-  /** A first launch takes general code that was compiled ahead, rather than wait for its own. */
-  codeFor(variant: PtxVariant): KernelCode {
-    const takesGeneral = !this.hasLaunched && !this.find(variant) && this.find(generalVariant);
-    this.hasLaunched = true;
-    return this.codeOf(takesGeneral ? generalVariant : variant);
   }
 
   private codeOf(variant: PtxVariant): KernelCode {

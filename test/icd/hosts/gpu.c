@@ -109,12 +109,39 @@ static void illegal_access(void) {
   EQUAL(apply(new_queue(0), new_kernel(DOUBLING, NULL), 21), 42);
 }
 
+static void too_large(void) {
+  use_devices(CL_DEVICE_TYPE_GPU);
+  cl_ulong limit;
+  OK(clGetDeviceInfo(gpu, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof limit, &limit, NULL));
+  clCreateBuffer(context, 0, limit + 1, NULL, &status);
+  EQUAL(status, CL_INVALID_BUFFER_SIZE);
+  for (int count = 0; count < 3; count++) clCreateBuffer(context, 0, limit, NULL, &status);
+  EQUAL(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  find_device();
+  open_context();
+  EQUAL(apply(queue, new_kernel(DOUBLING, NULL), 21), 42);
+}
+
+static void forked_child(void) {
+  pid_t child = fork();
+  context = clCreateContext(NULL, 1, &gpu, NULL, NULL, &status);
+  OK(status);
+  device = gpu;
+  EQUAL(apply(new_queue(0), new_kernel(DOUBLING, NULL), 21), 42);
+  if (child == 0) return;
+  int outcome;
+  EQUAL(waitpid(child, &outcome, 0), child);
+  EQUAL(outcome, 0);
+}
+
 static const struct scenario scenarios[] = {
     {"large copies pass through shared memory", large_copies},
     {"maps on a GPU alone", maps_alone},
     {"maps on a GPU beside the CPU", maps_beside_cpu},
     {"events order launches across devices", chain},
     {"an illegal access on a GPU", illegal_access},
+    {"more memory than a GPU has", too_large},
+    {"a forked child keeps the GPU", forked_child},
     {NULL, NULL},
 };
 
