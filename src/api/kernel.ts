@@ -135,6 +135,10 @@ function copyBack(command: Command, standIns: StandIns): void {
   }
 }
 
+/** A driver copies an argument at once. New arrays took a tenth of a small FFT's launch. */
+const handleWord = new BigUint64Array(1);
+const handleBytes = new Uint8Array(handleWord.buffer);
+
 function setArgument(
   { driver }: Context,
   kernel: Handle,
@@ -148,7 +152,7 @@ function setArgument(
     driver.setKernelArg(kernel, index, binding.bytes.length, binding.bytes);
   } else {
     const handle = binding.kind === "object" ? binding.handle : standIns.get(binding.array);
-    const bytes = new Uint8Array(BigUint64Array.of(BigInt(handle ?? 0)).buffer);
-    driver.setKernelArg(kernel, index, bytes.length, bytes);
+    handleWord[0] = BigInt(handle ?? 0);
+    driver.setKernelArg(kernel, index, handleBytes.length, handleBytes);
   }
 }
