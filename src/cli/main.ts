@@ -83,6 +83,7 @@ function addBuildCommand(program: Command): void {
         "ir",
         "llvm",
         "asm",
+        "wasm",
         "ptx",
         "types",
       ]),

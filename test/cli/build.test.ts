@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { lackOfKoffi, lackOfNative } from "../support/needs.js";
 import { workspace } from "./support.js";
 
 const source = `#include "scale.h"
@@ -22,7 +23,7 @@ const build = (file: string, ...rest: string[]) => [
   "-D N=4",
   ...rest,
 ];
-const noLlvm = { WEFTCL_LLVM: "/no/such/libLLVM.so" };
+const noLlvm = { WEFTCL_LLVM: "/no/such/libLLVM.so", WEFTCL_BACKEND: "" };
 
 test("build checks a file, with headers beside it", () => {
   expect(weftcl(build("two.cl")).stdout).toMatch(/no errors; kernels: first, second\n$/);
@@ -38,6 +39,14 @@ test("the IR needs no LLVM, and is the same for a file from Windows", () => {
   expect(weftcl(build("windows.cl", "--emit", "ir")).stdout).toBe(stdout);
 });
 
+test("WebAssembly for all kernels, and its remarks, need no LLVM", () => {
+  const { stdout, stderr } = weftcl(build("two.cl", "--emit", "wasm", "--remarks"), noLlvm);
+  expect(stdout).toMatch(/^;; kernel first\n\(module\n.*f32x4\.mul.*;; kernel second\n/s);
+  expect(stderr).toMatch(/two\.cl:4:\d+: remark: second: .*gather/);
+  const chosen = weftcl(build("two.cl", "--remarks"), { ...noLlvm, WEFTCL_BACKEND: "wasm" });
+  expect(chosen.stdout).toBe(stderr);
+});
+
 test("PTX for all kernels needs neither LLVM nor a GPU", () => {
   const general = weftcl(build("two.cl", "--emit", "ptx"), noLlvm).stdout;
   expect(general.match(/^\.visible \.entry/gm)).toHaveLength(2);
@@ -45,7 +54,9 @@ test("PTX for all kernels needs neither LLVM nor a GPU", () => {
   expect(sized.stdout).toContain(".reqntid 128, 1, 1");
 });
 
-test("build prints LLVM IR, assembly and remarks for all kernels", () => {
+test("build prints LLVM IR, assembly and remarks for all kernels", ({ skip }) => {
+  const lack = lackOfNative();
+  skip(lack !== undefined, lack);
   expect(
     weftcl(build("two.cl", "--emit", "llvm")).stdout.match(/^define .*weft_kernel/gm),
   ).toHaveLength(2);
@@ -60,9 +71,11 @@ test("devices lists ours first", () => {
   expect(weftcl("devices").stdout).toContain(`WeftCL: ${own.name}\n`);
 });
 
-test.each(["devices", "run two.cl --global 1", "build two.cl --options=-DN=1 --emit asm"])(
-  "without LLVM, %s says so",
-  (line) => {
+test.for(["devices", "run two.cl --global 1", "build two.cl --options=-DN=1 --emit asm"])(
+  "a WEFTCL_LLVM that does not load is an error of %s",
+  (line, { skip }) => {
+    const lack = lackOfKoffi();
+    skip(lack !== undefined, lack);
     const result = weftcl(line, noLlvm);
     expect(result.stderr).toContain(noLlvm.WEFTCL_LLVM);
     expect(result.status).toBe(1);
