@@ -16,6 +16,8 @@ const integers = (type, values: bigint[]) =>
     ? type.from(values)
     : type.from(values, (value) => Number(BigInt.asIntN(32, value)));
 
+const magnitude = (value: bigint) => (value < 0n ? -value : value);
+
 /** On unbounded integers. Storing the result wraps it. */
 const INTEGER_OPERATIONS = {
   add: (a, b) => a + b,
@@ -23,10 +25,10 @@ const INTEGER_OPERATIONS = {
   mul: (a, b) => a * b,
   div: (a, b) => (b === 0n ? 0n : a / b),
   rem: (a, b) => (b === 0n ? 0n : a % b),
-  minimum: (a, b) => (a < b ? a : b),
-  maximum: (a, b) => (a > b ? a : b),
+  minimum: (a, b) => (a + b - magnitude(a - b)) / 2n,
+  maximum: (a, b) => (a + b + magnitude(a - b)) / 2n,
   neg: (a) => -a,
-  abs: (a) => (a < 0n ? -a : a),
+  abs: magnitude,
   and: (a, b) => a & b,
   or: (a, b) => a | b,
   xor: (a, b) => a ^ b,
