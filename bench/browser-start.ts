@@ -1,5 +1,5 @@
 /**
- * Times a new page from asking for the browser bundle to its first kernel's result, in Chromium.
+ * Times a new page's first kernel in Chromium, from asking for the browser bundle and from having it.
  * Usage: browser-start.ts [BUNDLE], where the default is dist/browser.js.
  */
 import { readFileSync } from "node:fs";
@@ -16,6 +16,7 @@ const bundle = readFileSync(process.argv[2] ?? new URL("../dist/browser.js", imp
 const FIRST_KERNEL = `(async () => {
   const start = performance.now();
   const { createContext } = await import("/weftcl.js");
+  const loaded = performance.now();
   const context = await createContext();
   const program = await context.build(
     "kernel void add(global float *a, global const float *b) { a[get_global_id(0)] += b[get_global_id(0)]; }",
@@ -23,7 +24,7 @@ const FIRST_KERNEL = `(async () => {
   const [a, b] = [1, 2].map((value) => new Float32Array(1024).fill(value));
   await program.kernel("add").run({ a, b }, { global: a.length });
   if (a[1023] !== 3) throw new Error("the result is wrong");
-  return performance.now() - start;
+  return [performance.now() - start, performance.now() - loaded];
 })()`;
 
 const server = createServer(({ url }, response) => {
@@ -37,17 +38,17 @@ const { port } = server.address() as AddressInfo;
 const browser = await launchChromium();
 
 for (const kind of ["isolated", "plain"]) {
-  const times: number[] = [];
+  const times: number[][] = [];
   for (let round = 0; round < ROUNDS; round++) {
     // Each page has a browser context of its own, and so empty caches.
     const page = await browser.newPage();
     await page.goto(`http://127.0.0.1:${port}/${kind}`);
     await page.waitForTimeout(SETTLING_MILLISECONDS);
-    times.push(await page.evaluate<number>(FIRST_KERNEL));
+    times.push(await page.evaluate<number[]>(FIRST_KERNEL));
     await page.close();
   }
-  const [middle, worst] = [median(times), Math.max(...times)].map(Math.round);
-  console.log(`${kind} page: median ${middle} ms, worst ${worst} ms`);
+  const [total, afterLoading] = [0, 1].map((at) => Math.round(median(times.map((row) => row[at]))));
+  console.log(`${kind} page: ${afterLoading} ms after loading, ${total} ms with it`);
 }
 await browser.close();
 server.close();

@@ -245,8 +245,8 @@ export class DeviceBuffer<Data extends TypedArray = TypedArray> extends ContextR
 }
 
 /**
- * Touching a mapped array after its memory was freed would corrupt the process. Our own devices
- * empty such arrays. On other drivers, a mapping holds its buffer until the array is collected.
+ * Touching a mapped array after its memory was freed would corrupt the process. Our native devices
+ * empty such arrays, and WebAssembly memory is never freed. On other drivers, a mapping holds its buffer until the array is collected.
  */
 const lentMemory = new FinalizationRegistry<{ driver: Driver; handle: Handle }>(
   ({ driver, handle }) => driver.releaseMemObject(handle),

@@ -165,6 +165,18 @@ describe("in one Worker with memory of its own", () => {
     expect([...values]).toEqual([36n * 31n + 1n, 67n * 31n + 1n]);
   });
 
+  test("a read into an array that was given away fails, and no other command", async () => {
+    const { device } = open();
+    const [stream, memory] = [device.createStream(), device.allocate(8)];
+    const gone = new BigUint64Array(1);
+    const reads = [gone, new BigUint64Array(1)].map((to) =>
+      outcomeOf(stream, readInto(to, memory)),
+    );
+    structuredClone(gone, { transfer: [gone.buffer] });
+    const kinds = (await Promise.all(reads)).map(({ error }) => error?.kind);
+    expect(kinds).toEqual(["resources", undefined]);
+  });
+
   test("only a kernel that must be stopped by force loses the device", async () => {
     const { device, load } = open();
     const stream = device.createStream();

@@ -166,7 +166,9 @@ export class Dispatcher {
   private reportEnded(backlog: Backlog): void {
     for (let task = backlog.oldest; task && task !== backlog.waiting; task = backlog.oldest) {
       const ending = task.ticket?.collect();
-      const error = ending ? stopError(ending.stop) : (task.refusal ?? this.engine.loss);
+      const error = ending
+        ? (stopError(ending.stop) ?? ending.failure)
+        : (task.refusal ?? this.engine.loss);
       if (!ending && !error) return;
       const outcome = this.outcomeOf(ending, error);
       task.job?.conclude?.(outcome);

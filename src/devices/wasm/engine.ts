@@ -1,6 +1,12 @@
 /** What owns the device's memory and runs its jobs: a pool of Workers, or a lone one. */
 import type { Triple } from "../../compiler/cpu/launch.js";
-import type { DeviceError, Outcome, Region, Submission } from "../device.js";
+import {
+  asDeviceError,
+  type DeviceError,
+  type Outcome,
+  type Region,
+  type Submission,
+} from "../device.js";
 import type { Units } from "./control.js";
 import type { Ending, Place, Work } from "./work.js";
 
@@ -22,6 +28,15 @@ export interface Job {
   receive?(output: Region<Uint8Array>, ending: Ending): void;
   /** Called once, however the job has ended, and before its observer. */
   conclude?(outcome: Outcome): void;
+}
+
+/** Hands a job its output. What that throws, as a detached array does, fails only this job. */
+export function deliver(job: Job, output: Region<Uint8Array>, ending: Ending): void {
+  try {
+    job.receive?.(output, ending);
+  } catch (error) {
+    ending.failure = asDeviceError(error, "resources");
+  }
 }
 
 export interface Ticket extends Submission {

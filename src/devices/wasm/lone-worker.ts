@@ -3,7 +3,14 @@
  * their arrival. Terminating that Worker is the only way to stop an endless kernel, and loses all.
  */
 import type { DeviceError } from "../device.js";
-import { type Engine, GRACE_MILLISECONDS, type Job, type Lane, type Ticket } from "./engine.js";
+import {
+  deliver,
+  type Engine,
+  GRACE_MILLISECONDS,
+  type Job,
+  type Lane,
+  type Ticket,
+} from "./engine.js";
 import { blockingError, lossError } from "./errors.js";
 import type { WasmHost, WorkerHandle } from "./host.js";
 import type { Reply, Request } from "./messages.js";
@@ -126,7 +133,7 @@ export class LoneWorker implements Engine {
     this.graceTimer = undefined;
     if (reply.kind === "ended") {
       const sent = this.sent.shift() as SentJob;
-      if (reply.output) sent.job.receive?.(reply.output, reply.ending);
+      if (reply.output) deliver(sent.job, reply.output, reply.ending);
       sent.ending = reply.ending;
       sent.lane.unended--;
     }

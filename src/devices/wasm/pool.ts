@@ -12,7 +12,14 @@ import {
   stepCount,
 } from "./control-layout.js";
 import { Crew } from "./crew.js";
-import { type Engine, GRACE_MILLISECONDS, type Job, type Lane, type Ticket } from "./engine.js";
+import {
+  deliver,
+  type Engine,
+  GRACE_MILLISECONDS,
+  type Job,
+  type Lane,
+  type Ticket,
+} from "./engine.js";
 import { blockingError, lossError } from "./errors.js";
 import type { WasmHost } from "./host.js";
 import { Runner } from "./runner.js";
@@ -145,13 +152,13 @@ export class Pool implements Engine {
     const startTime = this.host.now();
     if (input) copyBox(input.from, within(this.bytes, input.to), input.box);
     const ending = { stop: this.runner.run(work, 0, work.tiles), startTime, endTime: startTime };
-    this.deliver(job, ending);
+    this.deliverOutput(job, ending);
     ending.endTime = this.host.now();
     return { hasStarted: () => true, cancel: (): void => {}, collect: () => ending };
   }
 
-  private deliver(job: Job, ending: Ending): void {
-    if (job.output) job.receive?.(within(this.bytes, job.output.from), ending);
+  private deliverOutput(job: Job, ending: Ending): void {
+    if (job.output) deliver(job, within(this.bytes, job.output.from), ending);
   }
 
   private publish(lane: LaneState, job: Job): Ticket {
@@ -191,7 +198,7 @@ export class Pool implements Engine {
       this.freeQueues.push(lane.queue as number);
       lane.queue = undefined;
     }
-    this.deliver(job, ending);
+    this.deliverOutput(job, ending);
     return ending;
   }
 

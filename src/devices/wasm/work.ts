@@ -1,6 +1,6 @@
 /** Commands as the threads that run them see them. Workers and the JavaScript thread share this. */
 import type { Triple } from "../../compiler/cpu/launch.js";
-import type { Region } from "../device.js";
+import type { DeviceError, Region } from "../device.js";
 
 export const PAGE_BYTES = 65536;
 
@@ -50,6 +50,8 @@ export interface Ending {
   stop: Stop;
   startTime: number;
   endTime: number;
+  /** The work is done, but the host could not take its output. */
+  failure?: DeviceError;
 }
 
 /** The start of a box in the device's memory. Its `offset` is an address. */
