@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { configDefaults, defineConfig } from "vitest/config";
+import { findLlvmFiles, usualFolders } from "./src/devices/cpu/llvm/locate.js";
 import { SkipReporter } from "./test/support/skip-reporter.js";
 
 const inFolders = (...names: string[]): string[] => names.map((name) => `test/${name}/*.test.ts`);
@@ -10,7 +11,28 @@ const compilerTests = inFolders(
   ...["builtins", "math", "printf", "ptx"],
 );
 
+/** These use whichever back end the CPU device has. The other execution tests run on both at once. */
+const backendTests = [
+  ...inFolders("api", "runtime", "lib"),
+  ...["devices/kernels", "icd/hosts", "cli/run"].map((name) => `test/${name}.test.ts`),
+];
+
 const common = { pool: "forks", testTimeout: 120_000, hookTimeout: 120_000 };
+
+const onWasm = { WEFTCL_BACKEND: "wasm", WEFTCL_TEST_TARGETS: "cpu" };
+const builtinTests = inFolders("builtins");
+const wasmProjects = [
+  {
+    test: { ...common, name: "wasm-builtins", include: builtinTests, env: onWasm, isolate: false },
+  },
+  { test: { ...common, name: "wasm-product", include: backendTests, env: onWasm } },
+];
+
+/** Otherwise the first two projects are already on WebAssembly, or on a device that was asked for. */
+const isOnNative =
+  !process.env.WEFTCL_TEST_DEVICE &&
+  process.env.WEFTCL_BACKEND !== "wasm" &&
+  findLlvmFiles(usualFolders()).length > 0;
 
 export default defineConfig({
   test: {
@@ -26,6 +48,7 @@ export default defineConfig({
           exclude: [...configDefaults.exclude, ...compilerTests],
         },
       },
+      ...(isOnNative ? wasmProjects : []),
     ],
   },
 });

@@ -58,7 +58,8 @@ describe("buffers", () => {
       await twice.run([buffer], { global: buffer.length });
       expect(mapping.array.at(-1)).toBe(2 * (buffer.length - 1));
       buffer.release();
-      expect(mapping.array).toHaveLength(0);
+      // A view of WebAssembly's memory cannot be taken back.
+      if (!context.device.version.includes("WebAssembly")) expect(mapping.array).toHaveLength(0);
     },
   );
 

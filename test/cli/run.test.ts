@@ -94,7 +94,7 @@ describe("a failure gets a message, and changes no file", () => {
     [`${mirror} --arg in=x.npy --arg out=zeros:2x1:float --out out=a.png`, /use \.npy/],
     [
       "run many.cl --kernel stray --global 1 --arg p=zeros:1 --out p=precious.npy",
-      /kernel crashed/,
+      /kernel crashed|outside the device's memory/,
     ],
   ])("%s", (line, message) => {
     const before = readdirSync(folder);

@@ -1,6 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import type { Backend } from "../../src/devices/cpu/settings.js";
+import { chooseBackend } from "../../src/devices/cpu-backend.js";
 import {
   buildHost,
   canBuildHosts,
@@ -22,9 +24,17 @@ const env = {
 
 const MESSAGES: Record<string, RegExp> = {
   "a crashing kernel": /^weftcl: a kernel crashed \(Segmentation fault\).*\n$/,
+  "a stray kernel": /^weftcl: .*outside the device's memory.*\n$/,
   "a killed server": /^weftcl: the driver's server ended \(Killed\).*\n$/,
   "an illegal access on a GPU": /^weftcl: .*illegal/i,
 };
+
+const ONLY_ON: Record<string, Backend> = {
+  "a crashing kernel": "native",
+  "a native kernel": "native",
+  "a stray kernel": "wasm",
+};
+const backend = chooseBackend().name;
 
 const NO_GPU = 77;
 
@@ -39,13 +49,16 @@ beforeAll(() => {
 describe.each(["calls", "faults", "gpu"])("%s", (name) => {
   const source = `test/icd/hosts/${name}.c`;
   const rows = readFileSync(inRepository(source), "utf8").matchAll(/\{"([^"]+)", \w+\},/g);
+  const scenarios = Array.from(rows, (row) => row[1]).filter(
+    (scenario) => (ONLY_ON[scenario] ?? backend) === backend,
+  );
   let host: string;
 
   beforeAll(() => {
     if (canBuildHosts) host = buildHost(source, folder);
   });
 
-  test.for(Array.from(rows, (row) => row[1]))("%s", (scenario, { skip }) => {
+  test.for(scenarios)("%s", (scenario, { skip }) => {
     const { status, stderr } = run(host, [scenario], { env, cwd: folder });
     skip(status === NO_GPU, "there is no NVIDIA GPU");
     expect(stderr).toMatch(MESSAGES[scenario] ?? /^$/);

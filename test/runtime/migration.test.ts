@@ -244,9 +244,8 @@ describe("migration", () => {
   });
 
   test("a wait for one device ends while another is still busy", () => {
-    const { bench, driver, queues, add } = benchWith([second]);
-    const flag = Int32Array.of(0, 0, 0, 0);
-    const buffer = driver.createBuffer(bench.context, cl.CL_MEM_USE_HOST_PTR, 16, bytesOf(flag));
+    const { bench, queues, add } = benchWith([second]);
+    const buffer = bench.buffer(Int32Array.of(0));
     const spin = bench.kernel(
       "kernel void spin(volatile global int *go) { while (!*go); }",
       buffer,
@@ -254,7 +253,7 @@ describe("migration", () => {
     const spinning = bench.launch(spin, [1]);
     bench.wait(add(queues[1], bench.buffer(counting(8)), 1));
     expect(bench.status(spinning)).toBeGreaterThan(cl.CL_COMPLETE);
-    flag[0] = 1;
+    bench.poke(bench.newQueue(), buffer, 1);
     bench.wait(spinning);
   });
 });

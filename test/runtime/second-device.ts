@@ -18,6 +18,7 @@ export function openSecondDevice() {
     state,
     description: { ...cpu.description, type: "gpu", name: "second", sharesHostMemory: false },
     adopt: () => undefined,
+    allocateCopy: undefined,
     allocateHost: (size) => counted(cpu.allocate(size)),
     allocate(size) {
       const memory = cpu.allocate(size);

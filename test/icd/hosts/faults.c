@@ -62,6 +62,17 @@ static void crashing_kernel(void) {
   EQUAL(clFinish(lost), CL_INVALID_COMMAND_QUEUE);
 }
 
+/* WebAssembly stops the access, and so nothing is lost. */
+static void stray_kernel(void) {
+  cl_kernel kernel = new_kernel("kernel void run(global int *p) { p[1L << 44] = 1; }", "");
+  cl_mem buffer = new_buffer(0, 4, NULL);
+  cl_event launch;
+  OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+  OK(clEnqueueTask(queue, kernel, 0, NULL, &launch));
+  EQUAL(clWaitForEvents(1, &launch), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  EQUAL(apply(new_queue(0), new_kernel(DOUBLING, ""), 21), 42);
+}
+
 static void *wait_for_lost_event(void *event) {
   EQUAL(clWaitForEvents(1, (cl_event *)&event), CL_OUT_OF_RESOURCES);
   return NULL;
@@ -181,7 +192,8 @@ int main(int count, char **arguments) {
       {"a crashing kernel", crashing_kernel}, {"a killed server", killed_server},
       {"a killed host", killed_host},         {"an idle host", idle_host},
       {"eight threads", eight_threads},       {"a forked child", forked_child},
-      {"flat memory", flat_memory},           {NULL, NULL},
+      {"flat memory", flat_memory},           {"a stray kernel", stray_kernel},
+      {NULL, NULL},
   };
   sem_init(&called, 0, 0);
   return run_scenario(scenarios, count > 1 ? arguments[1] : "");
