@@ -15,7 +15,8 @@ kernel void fft(global const float *signal, local float2 *z,
     // Each round joins transforms in pairs, and doubles their size.
     for (int size = 1; size < n; size *= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        int k = me & (size - 1), low = 2 * me - k, high = low + size;
+        int k = me & (size - 1);
+        int low = 2 * me - k, high = low + size;
         float turn = -(float)k / size;
         float2 a = z[low], b = z[high];
         b = b * cospi(turn) + (float2)(-b.y, b.x) * sinpi(turn);

@@ -17,7 +17,8 @@ kernel void mandelbrot(float2 center, float span, int limit,
     float3 color = 0;
     if (n < limit) {
         float time = sqrt(n + 4 - log2(log2(dot(z, z))));
-        color = 0.5f - 0.5f * cos(time + (float3)(-1.9f, -1.4f, -0.7f));
+        float3 phase = (float3)(1.9f, 1.4f, 0.7f);
+        color = 127.5f * (1 - cos(time - phase));
     }
-    pixels[y * width + x] = (uchar4)(convert_uchar3(255 * color), 255);
+    pixels[y * width + x] = (uchar4)(convert_uchar3(color), 255);
 }

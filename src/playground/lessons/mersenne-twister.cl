@@ -1,6 +1,6 @@
 #define WORDS 624
 
-// The next number of MT19937, which is the nth from this state.
+// Number n of MT19937. Call it with n = 0, 1, 2 and so on.
 uint draw(uint *state, int n)
 {
     int at = n % WORDS;
@@ -19,9 +19,9 @@ kernel void roll(uint seed, int dice, int throws,
                  global uint *histogram, int bins)
 {
     uint state[WORDS];
-    state[0] = seed + get_global_id(0);
+    uint word = state[0] = seed + get_global_id(0);
     for (int i = 1; i < WORDS; i++)
-        state[i] = 1812433253 * (state[i - 1] ^ state[i - 1] >> 30) + i;
+        word = state[i] = 1812433253 * (word ^ (word >> 30)) + i;
 
     for (int t = 0; t < throws; t++) {
         int total = 0;

@@ -12,7 +12,7 @@ kernel void orbit(global const float4 *stars, float dt,
     int me = get_global_id(0), count = get_global_size(0);
     float4 star = stars[me];
 
-    float2 pull = gravity(-star.xy); // The galaxy's core, of mass 1.
+    float2 pull = gravity(-star.xy); // A core of mass 1.
     for (int other = 0; other < count; other++)
         pull += gravity(stars[other].xy - star.xy) * (0.1f / count);
 

@@ -1,4 +1,4 @@
-// Each work-group adds up its share. The local size is a power of 2.
+// Each group adds up its share. The local size is a power of 2.
 kernel void sum(global const float *values, local float *partial,
                 global float *sums)
 {

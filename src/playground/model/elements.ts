@@ -20,6 +20,9 @@ export interface Layout {
   width: number;
 }
 
+/** What every browser's canvas allows. */
+export const MAX_PICTURE_SIDE = 16384;
+
 const MAX_ELEMENT_BYTES = 4096;
 
 const ACCESSORS = {
@@ -51,7 +54,7 @@ export function componentsOf(type: DataType): Component[] {
       `The type has ${type.size} bytes, and the playground takes ${MAX_ELEMENT_BYTES}.`,
     );
   }
-  return flatten(type, "", 0);
+  return flatten(type.size === 0 ? scalarType("uchar") : type, "", 0);
 }
 
 function flatten(type: DataType, path: string, offset: number): Component[] {

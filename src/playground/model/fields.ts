@@ -142,7 +142,7 @@ function fillFields(kernel: KernelInfo, parameter: MemoryParameter, settings: Se
   const { name } = parameter;
   const fill = choice(`${name}.fill`, "Fill", usualFill(kernel, parameter), FILLS);
   const details: Partial<Record<FillName, Field>> = {
-    list: { ...text(`${name}.list`, "Numbers, repeated", "1, 2, 3"), control: "long-text" },
+    list: { ...text(`${name}.list`, "Numbers, repeated", "1"), control: "long-text" },
     formula: { ...text(`${name}.formula`, "Element i is", "i"), control: "long-text" },
     "my picture": { key: `${name}.file`, label: "Picture file", fallback: "", control: "file" },
   };

@@ -1,6 +1,6 @@
 /** One buffer or image among the results, with a choice of how to see it. */
 import { Elements } from "../model/elements.js";
-import type { MemoryPlan } from "../model/plan.js";
+import type { MemoryPlan } from "../model/memory-plan.js";
 import type { Frame } from "../run/execute.js";
 import { pictureView } from "../views/picture.js";
 import { plotView } from "../views/plot.js";

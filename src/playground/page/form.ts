@@ -1,8 +1,8 @@
 /** The fields of the launch and of each argument. */
 import type { Settings } from "../model/draft.js";
+import type { FieldError } from "../model/field-reader.js";
 import { type Field, type FieldGroup, fieldGroups, textOf } from "../model/fields.js";
 import type { KernelInfo } from "../model/kernel-info.js";
-import type { FieldError } from "../model/plan.js";
 import { byId, html } from "./dom.js";
 
 interface FormListener {

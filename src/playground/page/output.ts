@@ -59,7 +59,6 @@ export class Output {
           onChoose,
         });
       });
-    byId("printed").replaceChildren();
 
     return (frame) => {
       for (const figure of figures) figure.update(frame);
@@ -71,8 +70,9 @@ export class Output {
     };
   }
 
-  /** Marks the figures as those of an earlier run. */
+  /** Marks the figures as those of an earlier run, and drops its text. */
   fade(): void {
+    byId("printed").replaceChildren();
     byId("figures").classList.add("stale");
   }
 
@@ -123,7 +123,8 @@ function describeFrame({ steps, global }: RunPlan, frame: Frame): Node[] {
   const details = [`${formatCount(items)} work-item${items === 1 ? "" : "s"}`];
   if (frame.tries > 1) details.push(`best of ${frame.tries}`);
   if (steps > 1) details.push(`step ${frame.step} of ${steps}`);
-  else details.push(`compiled in ${formatTime(frame.compileMilliseconds)}`);
+  else if (frame.compileMilliseconds)
+    details.push(`compiled in ${formatTime(frame.compileMilliseconds)}`);
   return [
     html("b", {}, `${formatTime(frame.milliseconds)} per ${steps > 1 ? "step" : "run"}`),
     html("span", { className: "detail" }, details.join(" · ")),

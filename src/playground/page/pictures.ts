@@ -1,10 +1,8 @@
 /** The pixels for arguments that are filled with a picture: the built-in one, or the user's file. */
-import type { Layout } from "../model/elements.js";
-import { FieldError, type RunPlan } from "../model/plan.js";
+import { type Layout, MAX_PICTURE_SIDE } from "../model/elements.js";
+import { FieldError } from "../model/field-reader.js";
+import type { RunPlan } from "../model/plan.js";
 import { drawLandscape, LANDSCAPE } from "./landscape.js";
-
-/** What every browser's canvas allows. */
-const MAX_SIDE = 16384;
 
 /** By the key of the field that chose them. They never leave the browser, and a reload forgets them. */
 const files = new Map<string, File>();
@@ -36,8 +34,8 @@ async function decode(key: string): Promise<ImageBitmap> {
 /** The picture keeps its proportions, and is cropped to cover the argument. */
 function paint(name: string, { width, length }: Layout, bitmap?: ImageBitmap): Uint8ClampedArray {
   const height = Math.ceil(length / width);
-  if (Math.max(width, height) > MAX_SIDE) {
-    throw new FieldError(`${name}.fill`, `A picture's sides go up to ${MAX_SIDE} pixels.`);
+  if (Math.max(width, height) > MAX_PICTURE_SIDE) {
+    throw new FieldError(`${name}.fill`, `A picture's sides go up to ${MAX_PICTURE_SIDE} pixels.`);
   }
   const pen = new OffscreenCanvas(width, height).getContext("2d", {
     willReadFrequently: true,

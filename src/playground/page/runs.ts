@@ -1,7 +1,8 @@
 /** Run and Stop: takes the workbench's draft to the device, and what comes back to the output pane. */
 import type { Checker } from "../check/checker.js";
 import { settingsOf } from "../model/draft.js";
-import { FieldError, planRun } from "../model/plan.js";
+import { FieldError } from "../model/field-reader.js";
+import { planRun } from "../model/plan.js";
 import type { Job } from "../run/execute.js";
 import { Runner } from "../run/runner.js";
 import type { Failure } from "../run/worker.js";

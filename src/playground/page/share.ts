@@ -14,9 +14,9 @@ export async function share(draft: Draft): Promise<void> {
   const field = html("input", { value: link, readOnly: true, ariaLabel: "Link" });
   try {
     await navigator.clipboard.writeText(link);
-    showNotice("Link copied. It carries the source and the settings.", field);
+    showNotice("Link copied. Later edits need a new one.", field);
   } catch {
-    showNotice("Copy this link. It carries the source and the settings.", field);
+    showNotice("Copy this link. Later edits need a new one.", field);
   }
   field.select();
 }

@@ -6,10 +6,14 @@ import type {
   DeviceBuffer,
   DeviceImage,
   ImageOptions,
+  Kernel,
   TypedArray,
 } from "../../index.js";
+import { FieldError } from "../model/field-reader.js";
 import { IMAGE_AXES } from "../model/kernel-info.js";
-import type { MemoryPlan, RunPlan } from "../model/plan.js";
+import type { MemoryPlan } from "../model/memory-plan.js";
+import { product } from "../model/numbers.js";
+import type { RunPlan } from "../model/plan.js";
 import { firstContents } from "./fill.js";
 
 export interface Job {
@@ -26,7 +30,8 @@ export interface Frame {
   /** The kernel's own time: the mean of the steps so far, or for a single step the best of `tries`. */
   milliseconds: number;
   tries: number;
-  compileMilliseconds: number;
+  /** Absent if the kernel was compiled within its first launch. */
+  compileMilliseconds?: number;
   /** The bytes of each buffer and image, by name. */
   contents: Map<string, Uint8Array>;
 }
@@ -53,8 +58,11 @@ export async function execute(
   const range = { global: plan.global, local: plan.local };
   const started = performance.now();
   const kernel = (await context.build(source, { options })).kernel(plan.kernel);
-  await kernel.compile(range);
-  const compileMilliseconds = performance.now() - started;
+  checkLimits(context, kernel, plan);
+  // Ahead of a launch, image formats are unknown, and code for all of them is slow to make and to run.
+  const compilesAhead = !kernel.parameters.some(({ kind }) => kind === "image");
+  if (compilesAhead) await kernel.compile(range);
+  const compileMilliseconds = compilesAhead ? performance.now() - started : undefined;
 
   const { args, memories } = await createArguments(context, job);
   const launch = async (): Promise<number> =>
@@ -74,6 +82,18 @@ export async function execute(
     const contents = await readAll(memories);
     show({ step, milliseconds: total / step, tries: 1, compileMilliseconds, contents });
     shownAt = performance.now();
+  }
+}
+
+/** The device would refuse these too, but without saying which field to change. */
+function checkLimits({ device }: Context, kernel: Kernel, { local = [], args }: RunPlan): void {
+  if (product(local) > kernel.maxWorkGroupSize) {
+    throw new FieldError("local", `A group has at most ${kernel.maxWorkGroupSize} work-items.`);
+  }
+  for (const [index, arg] of args.entries()) {
+    if (arg.kind !== "local" || arg.value.localBytes <= device.localMemoryBytes) continue;
+    const message = `That is ${arg.value.localBytes} bytes, and a group has ${device.localMemoryBytes}.`;
+    throw new FieldError(`${kernel.parameters[index].name}.length`, message);
   }
 }
 

@@ -1,7 +1,8 @@
 /** The first contents of buffers and images. They are the same in every run. */
 import type { BuildError, Context } from "../../index.js";
 import { type Component, Elements, isFloating } from "../model/elements.js";
-import { FieldError, type Fill, type MemoryPlan } from "../model/plan.js";
+import { FieldError } from "../model/field-reader.js";
+import type { Fill, MemoryPlan } from "../model/memory-plan.js";
 import type { Job } from "./execute.js";
 
 /** The variables of a formula. The user's source may have macros of these names. */

@@ -1,6 +1,6 @@
 /** The thread that owns the device. Ending it ends any kernel, whether or not the page is isolated. */
 import { ClError, createContext } from "../../browser.js";
-import { FieldError } from "../model/plan.js";
+import { FieldError } from "../model/field-reader.js";
 import { execute, type Frame, type Job } from "./execute.js";
 
 export interface Failure {
