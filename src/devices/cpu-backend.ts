@@ -62,19 +62,25 @@ export function nativeObstacle(): Obstacle | undefined {
   return llvmFailure ? { reason: llvmFailure, remedy: llvmAdvice() } : undefined;
 }
 
+/** Throws a `DeviceError` if there is an obstacle. `demand` says who asks for native code. */
+export function requireNative(demand: string): void {
+  const obstacle = nativeObstacle();
+  if (!obstacle) return;
+  const remedy = obstacle.remedy ? `. To get it: ${obstacle.remedy}` : "";
+  throw new DeviceError("resources", `${demand}, but ${obstacle.reason}${remedy}`);
+}
+
 /** Throws a `DeviceError` if a `WEFTCL_*` variable is wrong, or asks for what cannot be had. */
 export function chooseBackend(): BackendChoice {
   const wanted = readSettings(process.env).backend;
-  const reason = `WEFTCL_BACKEND is '${wanted}'`;
-  if (wanted === "wasm") return { name: "wasm", reason };
-
-  const obstacle = nativeObstacle();
-  if (!obstacle) {
-    return { name: "native", reason: wanted ? reason : `found ${llvmInstallation().path}` };
+  if (wanted) {
+    const reason = `WEFTCL_BACKEND is '${wanted}'`;
+    if (wanted === "native") requireNative(reason);
+    return { name: wanted, reason };
   }
-  if (!wanted) return { name: "wasm", ...obstacle };
-  const remedy = obstacle.remedy ? `. To get it: ${obstacle.remedy}` : "";
-  throw new DeviceError("resources", `${reason}, but ${obstacle.reason}${remedy}`);
+  const obstacle = nativeObstacle();
+  if (obstacle) return { name: "wasm", ...obstacle };
+  return { name: "native", reason: `found ${llvmInstallation().path}` };
 }
 
 /** The CPU device, on the chosen back end. */
