@@ -7,6 +7,21 @@ const FORWARD = -1;
 const MEASURE = 0;
 const LAYOUT = "void *data, void *embed, int stride, int distance";
 
+const HUGE_PAGE_BYTES = 2 ** 21;
+const MADV_HUGEPAGE = 14;
+
+const libc = koffi.load("libc.so.6");
+const memalign = libc.func("void *memalign(size_t alignment, size_t bytes)");
+const madvise = libc.func("int madvise(void *memory, size_t bytes, int advice)");
+const free = libc.func("void free(void *memory)");
+
+/** WeftCL's large buffers ask for huge pages, so FFTW's do. */
+function allocate(bytes: number): unknown {
+  const memory = memalign(HUGE_PAGE_BYTES, bytes);
+  madvise(memory, bytes, MADV_HUGEPAGE);
+  return memory;
+}
+
 function bind(
   prefix: "fftw" | "fftwf",
 ): Record<string, ReturnType<ReturnType<typeof koffi.load>["func"]>> {
@@ -17,8 +32,6 @@ function bind(
   const arrays = `int rank, int *shape, int batch, ${LAYOUT}, ${LAYOUT}`;
   return {
     setThreads: threads.func(`void ${prefix}_plan_with_nthreads(int count)`),
-    allocate: core.func(`void *${prefix}_malloc(size_t bytes)`),
-    free: core.func(`void ${prefix}_free(void *memory)`),
     planComplex: core.func(`void *${prefix}_plan_many_dft(${arrays}, int sign, int flags)`),
     planReal: core.func(`void *${prefix}_plan_many_dft_r2c(${arrays}, int flags)`),
     execute: core.func(`void ${prefix}_execute(void *plan)`),
@@ -37,8 +50,8 @@ export function openFftw(threads: number, wisdomFolder: string): Library {
     const fftw = precisions[size];
     const wisdom = join(wisdomFolder, `fftw-${size}.wisdom`);
     const length = outputLength(item);
-    const from = fftw.allocate(input.byteLength);
-    const to = fftw.allocate(length * size);
+    const from = allocate(input.byteLength);
+    const to = allocate(length * size);
     const distance = input.length / batch / (real ? 1 : 2);
     const layout = [
       shape.length,
@@ -67,8 +80,8 @@ export function openFftw(threads: number, wisdomFolder: string): Library {
       result: () => new type(koffi.view(to, length * size)).slice(),
       release(): void {
         fftw.destroy(plan);
-        fftw.free(from);
-        fftw.free(to);
+        free(from);
+        free(to);
       },
     };
   };
