@@ -4,7 +4,7 @@ import { CudaDevice } from "../../src/devices/cuda/cuda-device.js";
 import { Dispatcher } from "../../src/devices/cuda/dispatcher.js";
 import { openCudaDevices } from "../../src/devices/cuda/index.js";
 import { openSecondDevice } from "./second-device.js";
-import { asSize, asText, Bench, bytesOf, cl, counting, expectCode } from "./support.js";
+import { asSize, asText, Bench, cl, counting, expectCode } from "./support.js";
 
 const ADD = "kernel void add(global uchar *a, uchar n) { a[get_global_id(0)] += n; }";
 const byte = (value) => Uint8Array.of(value);
