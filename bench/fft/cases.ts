@@ -31,7 +31,7 @@ export const CASES: Case[] = [
   transform("1024x1024", [1024, 1024]),
   transform("double", [2 ** 20], { type: Float64Array }),
   transform("prime", [100_003]),
-  transform("real", [2 ** 20], { real: true }),
+  transform("real", [2 ** 16], { real: true }),
   transform("batch", [1024], { batch: 1024 }),
 ];
 

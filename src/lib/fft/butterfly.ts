@@ -1,6 +1,6 @@
 /**
  * Writes a small discrete Fourier transform as straight-line OpenCL C, on `real2` variables. Each
- * input is fetched as late as it can be and each result stored as early, which halves the spills.
+ * input is fetched as late as it can be and each result stored as early, so that fewer values spill.
  */
 import { range, smallPrimes } from "./lengths.js";
 import { rootOfUnity } from "./roots.js";

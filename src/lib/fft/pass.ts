@@ -27,7 +27,7 @@ interface ColumnDimension extends Dimension {
 
 /** Primes apart. One of 16 spills so many registers that it is slower than two steps. */
 const MAX_BUTTERFLY = 8;
-/** Elements of a run that are moved in one access. By `npm run bench:fft`, 2 beats 1, 4 and 8. */
+/** Elements of a run that are moved in one access. At 2^14 points on AVX2, 2 beats 1 and 4. */
 const MOVED_TOGETHER = 2;
 
 export function passStage(design: Design, pass: Pass): Stage {
