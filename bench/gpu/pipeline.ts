@@ -29,12 +29,10 @@ function scrambled(start: number): number {
 using context = await createContext({ platform: process.argv[2], device: "gpu" });
 const scramble = (await context.build(SOURCE)).kernel("scramble");
 
-/** A mapped buffer is pinned, so the GPU copies it by itself. */
-async function pinnedArray(): Promise<Uint32Array> {
-  return (await context.createBuffer(Uint32Array, CHUNKS * CHUNK_LENGTH).map()).array;
-}
-
-const [input, output] = [await pinnedArray(), await pinnedArray()];
+// A mapped buffer is pinned, so the GPU copies it by itself.
+using source = await context.createBuffer(Uint32Array, CHUNKS * CHUNK_LENGTH).map();
+using target = await context.createBuffer(Uint32Array, CHUNKS * CHUNK_LENGTH).map();
+const [input, output] = [source.array, target.array];
 for (let index = 0; index < input.length; index++) input[index] = index;
 
 async function medianMilliseconds(queues: Queue[]): Promise<number> {

@@ -13,7 +13,7 @@ const SURROUNDING_FILES = ["/proc/sys/kernel/random/boot_id", "/proc/self/cgroup
 /** Nothing where there is no cache, or no driver that would be slow to ask. */
 function record(): { cache: DiskCache; key: string } | undefined {
   if (!["/dev/nvidiactl", ...SURROUNDING_FILES].every(existsSync)) return undefined;
-  // A fault in the CPU device's own settings is not for this to report.
+  // A fault in the CPU device's other settings is not for this to report.
   const { HOME, XDG_CACHE_HOME, WEFTCL_CACHE_DIR, WEFTCL_CACHE_SIZE } = process.env;
   const { cacheFolder, cacheBytes } = readSettings({ HOME, XDG_CACHE_HOME, WEFTCL_CACHE_DIR });
   if (!cacheFolder || WEFTCL_CACHE_SIZE === "0") return undefined;

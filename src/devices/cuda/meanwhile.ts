@@ -1,5 +1,5 @@
 /**
- * Starting the driver and making a context each take it over 100 ms. They run on another thread,
+ * Starting the driver and making a context each take up to 150 ms. They run on another thread,
  * while this one warms up the compiler.
  */
 import { availableParallelism } from "node:os";
