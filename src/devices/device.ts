@@ -101,6 +101,8 @@ export interface LaunchCommand {
   /** The argument block of `KernelSignature`. The command owns it. */
   arguments: Uint8Array;
   localArgumentBytes: number;
+  /** The size of all the buffers and images that the kernel can reach, or `Infinity`. */
+  memoryBytes: number;
   /** Run it on the thread that waits for it, not on the device's own. */
   onCallingThread?: boolean;
 }

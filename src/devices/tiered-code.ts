@@ -25,7 +25,7 @@ export interface CodeMaker<Code extends Tier> {
 /** Code from the cache took no time to make, but its successor will. */
 const MIN_RUN_NANOSECONDS = 10e6;
 /** Of the time that the quick code took to make, most of which was the compiler warming up. */
-const RUN_SHARE = 0.5;
+const RUN_SHARE = 0.2;
 /** Optimizing takes LLVM about 60 µs for an instruction, and saves about 1 ns for each vector. */
 const MAX_DRAFT_WORK_ITEMS = 2 ** 17;
 /** A launch is bound to its code when it is queued, long before a deep queue shows it to be hot. */

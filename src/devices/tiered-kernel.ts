@@ -40,7 +40,7 @@ export class TieredKernel<Code extends Tier, Program extends CodeMaker<Code>>
     // Code that is specialized on arguments cannot be foreseen from the range.
     if (!range || this.facts.formatWords.length > 0) return this.generalCode().whenMade();
     const args = new Uint8Array(this.definition.signature.argumentBytes);
-    const { variant } = planLaunch(this.facts, range, args, this.threads);
+    const { variant } = planLaunch(this.facts, range, args, this.threads, 0);
     return (this.tiersFor(variant)?.full() ?? this.generalCode()).whenMade();
   }
 

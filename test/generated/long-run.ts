@@ -18,6 +18,7 @@ import {
   type Runner,
   runReference,
 } from "./compare.js";
+import { generateIdiom } from "./idioms.js";
 import { type GeneratedKernel, generateKernel } from "./kernel.js";
 import { render } from "./scope.js";
 import { shrink } from "./shrink.js";
@@ -33,6 +34,7 @@ const command = new Command()
   .addOption(
     new Option("--variant <kind>", "for CPU levels; by default it varies").choices(variantKinds),
   )
+  .option("--idioms", "small kernels in common styles, in place of large and tangled ones")
   .option("--shrink", "cut each failing kernel down, and print it")
   .option("--print", "print each kernel before it runs, for one that crashes or hangs")
   .parse();
@@ -40,6 +42,7 @@ const [first, last = first] = command.processedArgs as number[];
 const options = command.opts<{
   on: string[];
   variant?: VariantKind;
+  idioms?: boolean;
   shrink?: boolean;
   print?: boolean;
 }>();
@@ -90,9 +93,10 @@ async function runnerFor(target: string) {
 const runners = new Map<string, Runner>();
 for (const target of options.on) runners.set(target, await runnerFor(target));
 
+const generate = options.idioms ? generateIdiom : generateKernel;
 let failures = 0;
 for (let seed = first; seed <= last; seed++) {
-  const kernel = generateKernel(seed);
+  const kernel = generate(seed);
   if (options.print) console.log(`// seed ${seed}\n${describe(kernel)}`);
   try {
     const reference = runReference(kernel);
@@ -101,7 +105,7 @@ for (let seed = first; seed <= last; seed++) {
       if (!failure) continue;
       failures++;
       console.log(`seed ${seed} on ${name}: ${failure}`);
-      if (options.shrink) await shrinkFailure(generateKernel(seed), runner, failure);
+      if (options.shrink) await shrinkFailure(generate(seed), runner, failure);
     }
   } catch (error) {
     failures++;

@@ -28,11 +28,12 @@ test("a remark names the line of a gather, and tells it from a tested one", () =
   const module =
     buildModule(`kernel void k(global float *out, global float *in, global int *at, int n) {
     int id = get_global_id(0);
-    float edge = in[min(id, n)];
+    float edge = in[min(id, n)]; out[id] = edge; edge += in[max(id, n)];
     out[id] = exp(edge * in[at[id]]);
   }`);
-  const [, tested, gather] = inspect(module, "k").remarks;
+  const [, guessed, tested, gather] = inspect(module, "k").remarks;
   expect([tested.position?.line, gather.position?.line]).toEqual([3, 4]);
+  expect(guessed.message).toMatch(/taken to stay evenly spaced/);
   expect(tested.message).toMatch(/gather only where a test/);
   expect(gather.message).toMatch(/is a gather: /);
 });

@@ -105,6 +105,7 @@ const run: KernelRunner["run"] = (module, name, size, args, kind = "full") => {
     range,
     packed.arguments,
     PLANNED_THREADS,
+    packed.memoryBytes,
   );
   const code = generateKernel(module, kernel, variantOfKind(variant, kind), target);
   const inputs = { ...packed, range, tiling, scratch: code.scratch, programData, printfBuffer };

@@ -87,7 +87,10 @@ export function packArguments(
   for (const [index, param] of signature.args.entries()) {
     block.set(bytesOf(contents(param, args[index])), param.offset);
   }
-  return { arguments: block, localArgumentBytes };
+  const memoryBytes = args
+    .map((arg) => (arg && typeof arg === "object" && "pixels" in arg ? arg.pixels : arg))
+    .reduce((sum: number, arg) => sum + (ArrayBuffer.isView(arg) ? arg.byteLength : 0), 0);
+  return { arguments: block, localArgumentBytes, memoryBytes };
 }
 
 export function toNdRange(range: Range): NdRange {

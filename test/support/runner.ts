@@ -20,6 +20,11 @@ export function variantOfKind(planned: Variant, kind: VariantKind): Variant {
   return kind === "general" ? generalVariant : { ...planned, effort: kind };
 }
 
+/** Tests have small buffers. By turns a device is told of ones past its caches, and past any bound. */
+function overstate(memoryBytes: number, turn: number) {
+  return [memoryBytes, 2 ** 29, memoryBytes, Infinity, 2 ** 29][turn % 5];
+}
+
 function region<Memory>(memory: Memory) {
   return { memory, offset: 0, rowPitch: 0, slicePitch: 0 };
 }
@@ -60,7 +65,8 @@ export function deviceRunner(
     const program = device.loadProgram(module, "never cached");
     try {
       const launch = { kernel: program.kernel(kernel), range: toNdRange(range), ...packed };
-      const { printed } = execute({ kind: "launch", ...launch });
+      const memoryBytes = overstate(packed.memoryBytes, launch.range.globalSize[0]);
+      const { printed } = execute({ kind: "launch", ...launch, memoryBytes });
       for (const [memory, bytes] of buffers) {
         execute({
           kind: "read",

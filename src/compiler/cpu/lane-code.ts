@@ -28,5 +28,5 @@ export function generateLaneCode(
     unaskedUnrollBudget: UNASKED_UNROLL_BUDGET,
   });
   const programOffsets = layoutProgramData(module).offsets;
-  return vectorize(fn, { variant, target, programOffsets });
+  return vectorize(fn, { variant, target, flushSubnormals, programOffsets });
 }

@@ -13,13 +13,15 @@ export type Triple = [number, number, number];
 
 export const KERNEL_SYMBOL = "weft_kernel";
 
-/** Byte offsets in the launch block. Each number takes 8 bytes. */
+/** Byte offsets in the launch block. Each number takes 8 bytes, but `workDim` 4. */
 export const launchLayout = {
   globalSize: 0,
   globalOffset: 24,
   tileSize: 48,
   tileCount: 72,
   workDim: 96,
+  /** 4 bytes: 0 if outputs should bypass the caches, and otherwise 1. */
+  cachesOutput: 100,
   programData: 104,
   printfBuffer: 112,
   /** Where the frames begin in scratch memory. */
@@ -66,6 +68,8 @@ export interface LaunchInputs {
   localArgumentBytes: number;
   programData: bigint;
   printfBuffer: bigint;
+  /** The launch goes through so much memory that its output would be evicted before any use. */
+  overflowsCache?: boolean;
 }
 
 function frameOffset({ scratch, localArgumentBytes }: LaunchInputs): number {
@@ -94,7 +98,8 @@ export function writeLaunchHeader(view: DataView, start: number, inputs: LaunchI
     write(launchLayout.tileSize + at, inputs.tiling.tileSize[dimension]);
     write(launchLayout.tileCount + at, inputs.tiling.tileCount[dimension]);
   }
-  write(launchLayout.workDim, inputs.range.workDim);
+  view.setUint32(start + launchLayout.workDim, inputs.range.workDim, true);
+  view.setUint32(start + launchLayout.cachesOutput, inputs.overflowsCache ? 0 : 1, true);
   write(launchLayout.frameOffset, frameOffset(inputs));
   view.setBigUint64(start + launchLayout.programData, inputs.programData, true);
   view.setBigUint64(start + launchLayout.printfBuffer, inputs.printfBuffer, true);

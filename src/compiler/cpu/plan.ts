@@ -1,4 +1,5 @@
 /** Decides, at a launch, how the range is cut into tiles and what its code may assume. */
+import { alignUp } from "../ir/types.js";
 import type { KernelFacts } from "../kernel-facts.js";
 import type { NdRange, Tiling, Triple } from "./launch.js";
 
@@ -9,9 +10,13 @@ export interface Variant {
   laneDimension: number;
   /** More lanes than this would be left empty, or would leave threads idle. A power of two. */
   maxLanes: number;
+  /** How many rows may run together: a power of two that nearly every tile's rows are a multiple of. */
+  maxRows: number;
   /** A power of two that divides every tile's start and extent along the lanes. */
   extentMultiple: number;
   zeroOffset: boolean;
+  /** All that the kernel can reach is under 1 GiB, so an offset into it fits 32 bits with room. */
+  hasSmallBuffers: boolean;
   /** Known 4-byte words of the argument block, as offset and value. */
   argumentWords: [number, number][];
   /**
@@ -27,21 +32,27 @@ export const MAX_LANES = 64;
 export const generalVariant: Variant = {
   laneDimension: 0,
   maxLanes: 16,
+  maxRows: 1,
   extentMultiple: 1,
   zeroOffset: false,
+  hasSmallBuffers: false,
   argumentWords: [],
   effort: "full",
 };
 
 /** Enough tiles for each thread that uneven work evens out. */
-const TILES_PER_THREAD = 16;
-/** Beyond this many work-items a larger tile saves nothing, and delays a cancellation. */
-const MAX_TILE_ITEMS = 2048;
+const TILES_PER_THREAD = 24;
+/** Beyond this many work-items a longer row saves nothing, and delays a cancellation. */
+const MAX_ROW_ITEMS = 2048;
+/** A tile of several rows needs long ones too, or the processor does not prefetch along them. */
+const MAX_TILE_ITEMS = 16_384;
 /** Tiles of several rows keep a stencil's or a transpose's lines in the first-level cache. */
 const MAX_TILE_ROWS = 16;
 const MAX_CHOSEN_GROUP = 256;
 /** The fewest lanes worth a variant of their own. */
 const MIN_LANES = 8;
+const MAX_ROWS = 8;
+const SMALL_BUFFER_BYTES = 2 ** 30;
 
 function ceilPowerOfTwo(value: number): number {
   return 2 ** Math.ceil(Math.log2(value));
@@ -82,7 +93,10 @@ function chooseLocalSize(globalSize: Triple, threads: number): Triple {
 
 interface Cut {
   tileSize: Triple;
-  assumptions: Pick<Variant, "localSize" | "laneDimension" | "maxLanes" | "extentMultiple">;
+  assumptions: Pick<
+    Variant,
+    "localSize" | "laneDimension" | "maxLanes" | "maxRows" | "extentMultiple"
+  >;
 }
 
 function cutIntoGroups(localSize: Triple): Cut {
@@ -90,9 +104,10 @@ function cutIntoGroups(localSize: Triple): Cut {
   const extent = localSize[laneDimension];
   const maxLanes = Math.min(ceilPowerOfTwo(extent), MAX_LANES);
   const extentMultiple = powerOfTwoFactor(extent, maxLanes);
+  const maxRows = laneDimension === 0 ? powerOfTwoFactor(localSize[1], MAX_ROWS) : 1;
   return {
     tileSize: localSize,
-    assumptions: { localSize, laneDimension, maxLanes, extentMultiple },
+    assumptions: { localSize, laneDimension, maxLanes, maxRows, extentMultiple },
   };
 }
 
@@ -108,13 +123,17 @@ function cutFreely(globalSize: Triple, threads: number): Cut {
   const classes = [maxLanes, narrowLanes, 1];
   const extentMultiple = classes.find((multiple) => extent % multiple === 0) as number;
 
-  const items = itemsPerTile(globalSize, threads, MAX_TILE_ITEMS);
+  const items = itemsPerTile(globalSize, threads, Math.min(rows * MAX_ROW_ITEMS, MAX_TILE_ITEMS));
   const tileSize: Triple = [1, 1, 1];
   const rowDimension = laneDimension === 0 ? 1 : 0;
-  const tileRows = Math.min(globalSize[rowDimension], MAX_TILE_ROWS, Math.floor(items / MAX_LANES));
+  const roomForRows = 2 ** Math.floor(Math.log2(items / MAX_LANES));
+  const tileRows = Math.min(globalSize[rowDimension], MAX_TILE_ROWS, roomForRows);
+  const maxRows = laneDimension === 0 && tileRows >= MAX_ROWS ? MAX_ROWS : 1;
   tileSize[rowDimension] = tileRows;
-  tileSize[laneDimension] = isWide ? maxLanes * Math.floor(items / tileRows / maxLanes) : maxLanes;
-  return { tileSize, assumptions: { laneDimension, maxLanes, extentMultiple } };
+  // Equal parts of the row, so that no tile is left with a sliver.
+  const parts = Math.ceil(extent / (maxLanes * Math.floor(items / tileRows / maxLanes)));
+  tileSize[laneDimension] = isWide ? alignUp(extent / parts, maxLanes) : maxLanes;
+  return { tileSize, assumptions: { laneDimension, maxLanes, maxRows, extentMultiple } };
 }
 
 export function planLaunch(
@@ -122,6 +141,7 @@ export function planLaunch(
   range: NdRange,
   args: Uint8Array,
   threads: number,
+  memoryBytes: number,
 ): { variant: Variant; tiling: Tiling } {
   const { globalSize, globalOffset } = range;
   const { tileSize, assumptions } = facts.observesGroups
@@ -136,8 +156,10 @@ export function planLaunch(
     localSize: assumptions.localSize,
     laneDimension: assumptions.laneDimension,
     maxLanes: assumptions.maxLanes,
+    maxRows: assumptions.maxRows,
     extentMultiple: assumptions.extentMultiple,
     zeroOffset: globalOffset.every((offset) => offset === 0),
+    hasSmallBuffers: memoryBytes < SMALL_BUFFER_BYTES,
     argumentWords,
     effort: "full",
   };

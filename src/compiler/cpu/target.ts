@@ -1,3 +1,6 @@
+/** Of a cache line. Where lines are longer, only speed is lost. */
+export const LINE_BYTES = 64;
+
 /** What the optimizer and the vectorizer know of the machine that runs lane code. */
 export interface VectorTarget {
   registerBytes: 16 | 32 | 64;

@@ -7,5 +7,6 @@ import { planLaunch, type Variant } from "./plan.js";
 export function variantFor(kernel: Kernel, range: NdRange, threads: number): Variant {
   // No argument's value is known, so none is specialized on.
   const facts = { ...kernelFacts(kernel), formatWords: [] };
-  return planLaunch(facts, range, new Uint8Array(kernel.signature.argumentBytes), threads).variant;
+  return planLaunch(facts, range, new Uint8Array(kernel.signature.argumentBytes), threads, 0)
+    .variant;
 }

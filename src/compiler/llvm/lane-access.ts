@@ -1,12 +1,25 @@
 /** Chooses the instructions for accesses that have an address for each lane. */
-import type { CpuTarget } from "../cpu/target.js";
+import { launchLayout } from "../cpu/launch.js";
+import { type CpuTarget, LINE_BYTES } from "../cpu/target.js";
 import type { AtomicOp } from "../ir/ops.js";
 import { byteSize } from "../ir/types.js";
-import { isLiteral, type LaneAccess, type LaneAtomic, laneOperands } from "../spmd/lane-ir.js";
+import {
+  isLiteral,
+  type LaneAccess,
+  type LaneAtomic,
+  laneOperands,
+  type Register,
+} from "../spmd/lane-ir.js";
 import { type IndexedAddress, LaneByLane } from "./lane-by-lane.js";
 import type { Masks } from "./masks.js";
 import { elementText, type Operands } from "./operands.js";
-import { loadRecords, type RecordShape, StridedAccess } from "./strided-access.js";
+import {
+  isQuads,
+  loadRecords,
+  type RecordShape,
+  recordsOfLanes,
+  StridedAccess,
+} from "./strided-access.js";
 import { type FunctionText, integer, range, type Val, zero } from "./text.js";
 
 const ALIGN_1 = integer("i32", 1);
@@ -37,6 +50,7 @@ export class LaneAccessWriter {
     private readonly masks: Masks,
     private readonly operands: Operands,
     private readonly target: CpuTarget,
+    private readonly launch: Register,
   ) {
     this.laneByLane = new LaneByLane(text, masks, operands.lanes);
   }
@@ -64,6 +78,11 @@ export class LaneAccessWriter {
     const apply = (address: Val, shares: Val[]): Val[] =>
       [this.atomic(inst, address, shares)].slice(0, inst.results.length);
     if (!values[0].wide) return apply(this.operands.read(base), inputs);
+    // A local atomic is so short that a loop around it would double its time.
+    if (inst.exclusive && inst.results.length === 0 && !this.maskOf(inst)) {
+      this.laneByLane.runUnrolled(this.addressOf(inst), inputs, apply);
+      return [];
+    }
     const elements = inst.results.map(({ type }) => elementText(type));
     return this.laneByLane.run(this.maskOf(inst), this.addressOf(inst), inputs, elements, apply);
   }
@@ -84,8 +103,12 @@ export class LaneAccessWriter {
     const strided = new StridedAccess(text, this.target, shape, inst.stride);
     const unmasked = (): Val[] => {
       if (inst.op === "loadLanes") return strided.load(pointer);
-      strided.store(pointer, values);
-      return [];
+      const store = (streamed: boolean) => (): Val[] => {
+        strided.store(pointer, values, streamed);
+        return [];
+      };
+      if (!inst.isOutput || !strided.fillsLines) return store(false)();
+      return text.either(this.isCached(pointer), store(false), store(true));
     };
     if (!mask || (inst.op === "loadLanes" && inst.stride === 0)) return unmasked();
 
@@ -114,6 +137,15 @@ export class LaneAccessWriter {
     return masks.element === "i1" ? masked() : text.either(masks.all(mask), unmasked, masked);
   }
 
+  /** Whether a store of output goes to the cache. It must if it does not start on a line. */
+  private isCached(pointer: Val): Val {
+    const { text } = this;
+    const flag = text.offset(this.operands.read(this.launch), launchLayout.cachesOutput);
+    const caches = text.value("i32", 0, `load i32, ${flag}, !invariant.load !0`);
+    const bits = text.binary("or", text.cast("ptrtoint", pointer, "i32"), caches);
+    return text.compare("icmp ne", text.binary("and", bits, LINE_BYTES - 1), 0);
+  }
+
   /** Code that is not `usual` is written for size. */
   private indexed(access: Access, usual: boolean): Val[] {
     const { text, target } = this;
@@ -125,6 +157,8 @@ export class LaneAccessWriter {
       return this.gatherOrScatter(access, address);
     }
     if (usual && isLoad) return this.loadEach(access, address);
+
+    if (usual && !mask && isQuads(shape)) return this.storeQuads(access, address);
 
     const moveRecord = (record: Val, shares: Val[]): Val[] =>
       shape.offsets.flatMap((offset, field) => {
@@ -141,6 +175,17 @@ export class LaneAccessWriter {
     }
     const elements = inst.results.map(() => shape.element);
     return this.laneByLane.run(mask, address, values, elements, moveRecord);
+  }
+
+  private storeQuads({ values }: Access, address: IndexedAddress): Val[] {
+    const { text } = this;
+    const addresses = this.addressesOf(address);
+    for (const [lane, pieces] of recordsOfLanes(text, values).entries()) {
+      for (const [index, piece] of pieces.entries()) {
+        text.store(piece, text.offset(addresses[lane], index * piece.length * piece.elementBytes));
+      }
+    }
+    return [];
   }
 
   private gatherOrScatter({ shape, mask, values }: Access, address: IndexedAddress): Val[] {

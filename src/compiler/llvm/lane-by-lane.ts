@@ -1,6 +1,6 @@
 /** Runs scalar code for one active lane after another: the compact form of any lane access. */
 import type { Masks } from "./masks.js";
-import { type FunctionText, typeText, type Val } from "./text.js";
+import { type FunctionText, range, typeText, type Val } from "./text.js";
 
 /** The address of each lane, as `LaneAddress` gives it. */
 export interface IndexedAddress {
@@ -47,6 +47,24 @@ export class LaneByLane {
       const result = text.load(element, lanes, results[slot]);
       return text.value(element, lanes, `freeze ${result}`);
     });
+  }
+
+  /** The same without a loop, a mask or results. */
+  runUnrolled(
+    { base, index, scale }: IndexedAddress,
+    inputs: Val[],
+    body: (address: Val, inputs: Val[]) => unknown,
+  ): void {
+    const { text } = this;
+    const places = base.length > 0 ? text.indexed(base, index, scale) : index;
+    text.store(places, this.buffer(0));
+    for (const lane of range(this.lanes)) {
+      // A load costs less than taking a lane from a register, which LLVM would make of it.
+      const slot = text.offset(this.buffer(0), lane * places.elementBytes);
+      const place = text.value(places.element, 0, `load volatile ${places.element}, ${slot}`);
+      const shares = inputs.map((input) => text.extract(input, lane));
+      body(base.length > 0 ? place : text.indexed(base, place, scale), shares);
+    }
   }
 
   private buffer(slot: number): Val {

@@ -1,6 +1,7 @@
 /** Loads and stores of records that lie at one distance from lane to lane, with all lanes on. */
-import type { CpuTarget } from "../cpu/target.js";
+import { type CpuTarget, LINE_BYTES } from "../cpu/target.js";
 import { type FunctionText, range, type Val } from "./text.js";
+import { loadQuads, QUAD, quadsOfLanes } from "./transpose.js";
 
 /** What each lane moves: fields of one type. */
 export interface RecordShape {
@@ -14,9 +15,29 @@ export interface RecordShape {
 /** Past this many elements for each field that is wanted, single loads beat loading the gaps. */
 const MAX_ELEMENTS_PER_FIELD = 4;
 
+/** Whether the fields are 32-bit, have no gaps, and come in fours, for enough lanes to transpose. */
+export function isQuads({ size, offsets, lanes }: RecordShape): boolean {
+  const isDense = offsets.every((offset, field) => offset === field * size);
+  return size === 4 && isDense && offsets.length % QUAD === 0 && lanes >= QUAD;
+}
+
+/** Each lane's record as pieces of 128 bits. */
+export function recordsOfLanes(text: FunctionText, fields: Val[]): Val[][] {
+  const pieces = range(fields.length / QUAD).map((piece) =>
+    quadsOfLanes(text, fields.slice(QUAD * piece, QUAD * (piece + 1))),
+  );
+  return range(fields[0].length).map((lane) => pieces.map((piece) => piece[lane]));
+}
+
 /** Loads each lane's record from its own address. */
 export function loadRecords(text: FunctionText, shape: RecordShape, addresses: Val[]): Val[] {
   const { element, size, offsets } = shape;
+  if (isQuads(shape)) {
+    const starts = offsets.filter((_, field) => field % QUAD === 0);
+    const piecesAt = (start: number): Val[] =>
+      addresses.map((record) => text.offset(record, start));
+    return starts.flatMap((start) => loadQuads(text, element, piecesAt(start)));
+  }
   const span = offsets[offsets.length - 1] / size + 1;
   if (offsets.length === 1 || span > 2 * offsets.length) {
     const loadField = (offset: number): Val[] =>
@@ -64,25 +85,36 @@ export class StridedAccess {
       stride % size === 0 && Math.abs(stride) <= MAX_ELEMENTS_PER_FIELD * offsets.length * size;
     const parts = range(lanes / partLanes).map((part) => {
       const start = text.offset(pointer, part * partLanes * stride);
-      if (isClose) return this.loadClose(start);
+      if (isClose && !isQuads(this.shape)) return this.loadClose(start);
       const addresses = range(partLanes).map((lane) => text.offset(start, lane * stride));
       return loadRecords(text, this.shape, addresses);
     });
     return offsets.map((_, field) => text.concat(parts.map((part) => part[field])));
   }
 
-  store(pointer: Val, values: Val[]): void {
+  /** Whether a store fills whole cache lines if it starts on one. */
+  get fillsLines(): boolean {
+    const { size, offsets, lanes } = this.shape;
+    const isDense = offsets.every((offset, field) => offset === field * size);
+    const isWhole = isDense && this.stride === offsets.length * size;
+    return isWhole && LINE_BYTES % this.stride === 0 && lanes * this.stride >= LINE_BYTES;
+  }
+
+  /** To be `streamed` past the caches, the store must start on a line and fill lines. */
+  store(pointer: Val, values: Val[], streamed = false): void {
     const { text, stride, partLanes } = this;
     const { size, offsets, lanes } = this.shape;
     if (stride === size && offsets.length === 1) {
-      text.store(values[0], pointer);
+      text.store(values[0], pointer, streamed);
       return;
     }
     const fields = values.map((value) => text.split(value, partLanes));
     for (const part of range(lanes / partLanes)) {
       const start = text.offset(pointer, part * partLanes * stride);
       const parts = fields.map((field) => field[part]);
-      if (offsets.every((offset, field) => offset === field * size)) this.storeDense(start, parts);
+      const isDense = offsets.every((offset, field) => offset === field * size);
+      if (isQuads(this.shape)) this.storeQuads(start, parts, streamed);
+      else if (isDense) this.storeDense(start, parts, streamed);
       else this.storeSparse(start, parts);
     }
   }
@@ -114,8 +146,18 @@ export class StridedAccess {
     );
   }
 
+  private storeQuads(pointer: Val, fields: Val[], streamed: boolean): void {
+    const { text } = this;
+    for (const [lane, pieces] of recordsOfLanes(text, fields).entries()) {
+      for (const [index, piece] of pieces.entries()) {
+        const offset = lane * this.stride + index * QUAD * this.shape.size;
+        text.store(piece, text.offset(pointer, offset), streamed);
+      }
+    }
+  }
+
   /** Stores records that have no gap inside. */
-  private storeDense(pointer: Val, fields: Val[]): void {
+  private storeDense(pointer: Val, fields: Val[], streamed: boolean): void {
     const { text, stride, partLanes } = this;
     const lanes = range(partLanes);
     const all = text.concat(fields);
@@ -123,7 +165,7 @@ export class StridedAccess {
     if (Math.abs(stride) === fields.length * this.shape.size) {
       const ascending = stride > 0 ? lanes : lanes.toReversed();
       const start = text.offset(pointer, ascending[0] * stride);
-      text.store(text.shuffle(all, ascending.flatMap(recordOf)), start);
+      text.store(text.shuffle(all, ascending.flatMap(recordOf)), start, streamed);
       return;
     }
     for (const lane of lanes) {

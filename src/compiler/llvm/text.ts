@@ -1,4 +1,5 @@
 /** Writes the text of one LLVM function, instruction by instruction. */
+import { LINE_BYTES } from "../cpu/target.js";
 
 /** A value with its type. In a template it reads as an operand: `i32 %t4`. */
 export class Val {
@@ -72,6 +73,7 @@ export class FunctionText {
   /** The block being written, and how many instructions it has. */
   label = "entry";
   blockSize = 0;
+  hasStreamed = false;
   private count = 0;
 
   newName(): string {
@@ -153,8 +155,11 @@ export class FunctionText {
     return this.value(element, length, `load ${typeText(element, length)}, ${address}, align 1`);
   }
 
-  store(value: Val, address: Val): void {
-    this.emit(`store ${value}, ${address}, align 1`);
+  /** A store that is `streamed` past the caches must be aligned to its size, or to a line. */
+  store(value: Val, address: Val, streamed = false): void {
+    const align = streamed ? Math.min(value.length * value.elementBytes, LINE_BYTES) : 1;
+    this.emit(`store ${value}, ${address}, align ${align}${streamed ? ", !nontemporal !2" : ""}`);
+    this.hasStreamed ||= streamed;
   }
 
   extract(vector: Val, lane: Val | number): Val {
@@ -229,5 +234,5 @@ export class FunctionText {
   }
 }
 
-/** The metadata that instructions name: `!0` is empty, and `!1` marks a branch as usually taken. */
-export const METADATA = ["!0 = !{}", '!1 = !{!"branch_weights", i32 16, i32 1}'];
+/** The metadata that instructions name: `!0` is empty, `!1` is a usual branch's, and `!2` true. */
+export const METADATA = ["!0 = !{}", '!1 = !{!"branch_weights", i32 16, i32 1}', "!2 = !{i32 1}"];

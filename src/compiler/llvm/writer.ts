@@ -6,7 +6,7 @@ import { ArithmeticWriter } from "./arithmetic.js";
 import { LaneAccessWriter } from "./lane-access.js";
 import { Masks } from "./masks.js";
 import { Operands } from "./operands.js";
-import { FunctionText, METADATA, typeText, type Val, zero } from "./text.js";
+import { FunctionText, integer, METADATA, typeText, type Val, zero } from "./text.js";
 import { Variables } from "./variables.js";
 
 export interface Options {
@@ -31,6 +31,7 @@ class Writer {
   private readonly arithmetic: ArithmeticWriter;
   private readonly accesses: LaneAccessWriter;
   private readonly registersPerValue: number;
+  private readonly keptBlocks: string[] = [];
 
   constructor(
     private readonly code: LaneFunction,
@@ -41,12 +42,18 @@ class Writer {
     this.variables = new Variables(text, code.blocks);
     this.operands = new Operands(text, this.variables, this.masks, code);
     this.arithmetic = new ArithmeticWriter(text, this.masks, this.operands);
-    this.accesses = new LaneAccessWriter(text, this.masks, this.operands, options.target);
+    this.accesses = new LaneAccessWriter(
+      text,
+      this.masks,
+      this.operands,
+      options.target,
+      code.params[0],
+    );
     this.registersPerValue = Math.ceil((4 * code.lanes) / options.target.registerBytes);
   }
 
   write(): WrittenModule {
-    const { text, operands } = this;
+    const { text, operands, keptBlocks: kept } = this;
     const { blocks } = this.code;
     const labels = new Map(blocks.map((block) => [block, text.newLabel()]));
     for (const block of blocks) {
@@ -60,7 +67,9 @@ class Writer {
       }
       const targets = block.exit.targets.map((target) => `label %${labels.get(target)}`);
       const condition = block.exit.args.map((arg) => operands.read(arg));
-      text.emit(targets.length === 0 ? "ret void" : `br ${[...condition, ...targets].join(", ")}`);
+      const weights = block.exit.isUsual ? ["!prof !1"] : [];
+      const branch = `br ${[...condition, ...targets, ...weights].join(", ")}`;
+      text.emit(targets.length === 0 ? "br label %leave" : branch);
       this.variables.leave(block);
     }
     this.variables.completePhis();
@@ -73,8 +82,11 @@ class Writer {
       `  br label %${labels.get(blocks[0])}`,
       text.lines.join("\n"),
       "leave:",
+      // Streamed stores are ordered with no others until a fence.
+      text.hasStreamed ? "  fence seq_cst" : "",
       "  ret void",
       "}",
+      `@blocks = private constant [${kept.length} x ptr] [${kept.join(", ")}]`,
       ...text.declarations.values(),
       `attributes #0 = { ${this.attributes()} }`,
       ...METADATA,
@@ -97,16 +109,16 @@ class Writer {
     ].join(" ");
   }
 
-  /** Ends a long block with a branch that is always taken, but that LLVM cannot remove. */
+  /**
+   * Ends a long block with a jump to one whose address is taken, which LLVM does not merge back. At
+   * a conditional branch it would sink the arithmetic, and spill what had been loaded for it.
+   */
   private boundBlock(): void {
     const { text } = this;
     if (text.blockSize * this.registersPerValue < MAX_BLOCK_SIZE) return;
-    const address = text.offset(this.operands.read(this.code.params[0]), launchLayout.workDim);
-    const dimensions = text.value("i32", 0, `load volatile i32, ${address}`);
     const next = text.newLabel();
-    text.emit(
-      `br ${text.compare("icmp ne", dimensions, 0)}, label %${next}, label %leave, !prof !1`,
-    );
+    this.keptBlocks.push(`ptr blockaddress(@${KERNEL_SYMBOL}, %${next})`);
+    text.jump(next);
     text.start(next);
   }
 
@@ -120,6 +132,13 @@ class Writer {
         return this.accesses.write(inst);
       case "atomic":
         return this.accesses.writeAtomic(inst);
+      case "prefetch": {
+        const hints = [0 /* read */, 3 /* nearest cache */, 1 /* data */];
+        const address = this.operands.read(inst.args[0]);
+        const args = [address, ...hints.map((hint) => integer("i32", hint))];
+        this.text.call("llvm.prefetch.p0", undefined, args);
+        return [];
+      }
       case "fence":
         this.text.emit(
           `fence ${inst.scope === "thread" ? 'syncscope("singlethread") ' : ""}seq_cst`,

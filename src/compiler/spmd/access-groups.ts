@@ -31,6 +31,7 @@ export function accessType(access: Access): Type {
 function canJoin({ members }: AccessGroup, { access, form }: Member, span: number): boolean {
   const [first] = members;
   const size = byteSize(accessType(access));
+  if (first.access.op !== access.op) return false;
   if (byteSize(accessType(first.access)) !== size || !sameButOffset(first.form, form)) return false;
   return members.every((member) => {
     const distance = Math.abs(Number(member.form.offset - form.offset));
@@ -49,15 +50,27 @@ function ordersMemory(inst: Inst): boolean {
   return inst.op === "atomic" || inst.op === "barrier" || inst.op === "fence";
 }
 
+/** Whether two accesses cannot touch the same memory, by their address spaces alone. */
+export function isInOtherSpace(a: Inst, b: Inst): boolean {
+  const spaces = [a, b].map(({ args }) => args[0].type);
+  return spaces[0] !== spaces[1] && !spaces.includes("ptr.generic");
+}
+
+/** Loads move up past loads, and past stores to another space. Stores move down past no access. */
+function staysOpen({ anchor: { access } }: AccessGroup, next: Access): boolean {
+  if (next.volatile) return false;
+  if (access.op === "store") return next.op === "store";
+  return next.op === "load" || isInOtherSpace(access, next);
+}
+
 /** Gives each load and store of the block its group, which may be of one. */
 export function groupAccesses(block: Block, divergence: Divergence): Map<Inst, AccessGroup> {
   const groups = new Map<Inst, AccessGroup>();
-  // Loads move up past loads alone, and stores move down past no access at all.
   let open: AccessGroup[] = [];
   for (const inst of block.insts) {
     if (ordersMemory(inst)) open = [];
     if (inst.op !== "load" && inst.op !== "store") continue;
-    if (inst.volatile || open[0]?.anchor.access.op !== inst.op) open = [];
+    open = open.filter((candidate) => staysOpen(candidate, inst));
     const member: Member = { access: inst, form: addressForm(inst.args[0], divergence) };
     const span = recordBytes(member, divergence);
     let group = open.find((candidate) => canJoin(candidate, member, span));
@@ -67,7 +80,7 @@ export function groupAccesses(block: Block, divergence: Divergence): Map<Inst, A
       if (inst.op === "store") group.anchor = member;
     } else {
       group = { members: [member], anchor: member };
-      if (inst.op === "store") open = [];
+      if (inst.op === "store") open = open.filter(({ anchor }) => anchor.access.op === "load");
       if (span > 0) open = [group, ...open.slice(0, MAX_OPEN_GROUPS - 1)];
     }
     groups.set(inst, group);

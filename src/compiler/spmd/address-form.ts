@@ -3,10 +3,11 @@
  *
  * This is what carries a stride through `a[y * n + x]`: the index is 32 bits wide and could wrap
  * between two lanes, but where the source rules out overflow its terms can be widened one by one.
+ * So can those of an unsigned index into a small buffer, if their sum is cut to 32 bits again.
  */
 import { signedValue } from "../ir/constants.js";
 import { isPure, type PureInst, type Value } from "../ir/ir.js";
-import { bitWidth } from "../ir/types.js";
+import { bitWidth, type Type } from "../ir/types.js";
 import type { Divergence } from "./divergence.js";
 import { isUniform } from "./shape.js";
 
@@ -21,20 +22,43 @@ export interface AddressForm {
   root: Value;
   terms: Term[];
   offset: bigint;
+  /** A valid address is near the root, so 32 bits of the terms' sum are enough to find it. */
+  isNear: boolean;
+  /**
+   * Set where no more than those bits are right, because a sum that may wrap was taken apart. The
+   * error is a multiple of 2^32 times this.
+   */
+  wrapUnit?: bigint;
 }
 
 /** Keeps the work for one address bounded. Real addresses take fewer than ten steps. */
 const MAX_STEPS = 24;
+/** Constant offsets and strides within this leave a near address within 32 bits. */
+export const MAX_NEAR_BYTES = 2 ** 28;
+
+/** Memory that only the running thread uses. It is far smaller than 2 GiB. */
+export function isExclusive(pointer: Type): boolean {
+  return pointer === "ptr.private" || pointer === "ptr.local";
+}
+
+export function greatestCommonDivisor(a: bigint, b: bigint): bigint {
+  if (b === 0n) return a < 0n ? -a : a;
+  return greatestCommonDivisor(b, a % b);
+}
+
+/** Whether taking this term's operation apart could lose a carry out of its width. */
+function mayWrap({ extension }: Term, inst: PureInst): boolean {
+  if (inst.type === "i64" || inst.op === "zext") return false;
+  return extension === "zext" || !(inst.nsw || inst.op === "sext");
+}
 
 /** A term as a sum of terms, if it can be written so. */
 function distribute(term: Term, inst: PureInst, divergence: Divergence): Term[] | undefined {
   const { extension, scale } = term;
   const [a, b] = inst.args;
-  const isWide = inst.type === "i64";
-  if (inst.op === "zext" || (inst.op === "sext" && (isWide || extension === "sext"))) {
+  if (inst.op === "zext" || inst.op === "sext") {
     return a.type === "i1" ? undefined : [{ value: a, extension: inst.op, scale }];
   }
-  if (!isWide && !(inst.nsw && extension === "sext")) return undefined;
   const part = (value: Value, factor: bigint): Term => ({
     value,
     extension,
@@ -52,8 +76,8 @@ function distribute(term: Term, inst: PureInst, divergence: Divergence): Term[] 
   return undefined;
 }
 
-export function addressForm(address: Value, divergence: Divergence): AddressForm {
-  const form: AddressForm = { root: address, terms: [], offset: 0n };
+function takeApart(address: Value, divergence: Divergence, isNear: boolean): AddressForm {
+  const form: AddressForm = { root: address, terms: [], offset: 0n, isNear };
   const open: Term[] = [];
   let steps = 0;
   while (form.root.op === "ptradd" && steps++ < MAX_STEPS) {
@@ -61,24 +85,47 @@ export function addressForm(address: Value, divergence: Divergence): AddressForm
     form.root = form.root.args[0];
   }
   for (let term = open.pop(); term; term = open.pop()) {
-    const { value, extension } = term;
+    const { value, extension, scale } = term;
     if (value.op === "const") {
-      form.offset += term.scale * (extension === "sext" ? signedValue(value) : value.bits);
+      form.offset += scale * (extension === "sext" ? signedValue(value) : value.bits);
       continue;
     }
-    const parts = isPure(value) && steps++ < MAX_STEPS && distribute(term, value, divergence);
-    if (parts) open.push(...parts.reverse());
-    else form.terms.push({ value, extension, scale: BigInt.asIntN(64, term.scale) });
+    const wraps = isPure(value) && mayWrap(term, value);
+    const isAllowed = !wraps || (isNear && value.type === "i32");
+    const parts =
+      isPure(value) && isAllowed && steps++ < MAX_STEPS && distribute(term, value, divergence);
+    if (!parts) {
+      form.terms.push({ value, extension, scale: BigInt.asIntN(64, scale) });
+      continue;
+    }
+    if (wraps) form.wrapUnit = greatestCommonDivisor(form.wrapUnit ?? 0n, scale);
+    // In 32 bits it makes no difference, and a small negative constant stays small.
+    for (const part of parts.reverse()) {
+      open.push(wraps && part.value.type === "i32" ? { ...part, extension: "sext" } : part);
+    }
   }
   form.offset = BigInt.asIntN(64, form.offset);
   return form;
 }
 
+export function addressForm(address: Value, divergence: Divergence): AddressForm {
+  const isOwn = isExclusive(address.type);
+  if (isOwn || divergence.hasSmallBuffers) {
+    const form = takeApart(address, divergence, true);
+    // A 64-bit term may be the distance between two buffers.
+    const isNarrow = isOwn || form.terms.every(({ value }) => value.type !== "i64");
+    if (isNarrow && Math.abs(Number(form.offset)) <= MAX_NEAR_BYTES) return form;
+  }
+  return takeApart(address, divergence, false);
+}
+
 /** Whether two addresses differ by their offsets alone. */
 export function sameButOffset(a: AddressForm, b: AddressForm): boolean {
   if (a.root !== b.root || a.terms.length !== b.terms.length) return false;
+  const isNear = a.isNear && b.isNear;
   return a.terms.every(({ value, extension, scale }, index) => {
     const other = b.terms[index];
-    return value === other.value && extension === other.extension && scale === other.scale;
+    const extendsAlike = extension === other.extension || (isNear && value.type === "i32");
+    return value === other.value && extendsAlike && scale === other.scale;
   });
 }

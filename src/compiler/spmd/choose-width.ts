@@ -10,9 +10,10 @@ import type { Variant } from "../cpu/plan.js";
 import type { VectorTarget } from "../cpu/target.js";
 import { type Inst, isInst, type Value } from "../ir/ir.js";
 import { byteSize } from "../ir/types.js";
-import { groupAccesses } from "./access-groups.js";
+import { type AccessGroup, accessType, groupAccesses } from "./access-groups.js";
 import { addressForm } from "./address-form.js";
 import type { Divergence } from "./divergence.js";
+import type { Step } from "./schedule.js";
 
 export interface WidthChoice {
   lanes: number;
@@ -27,10 +28,23 @@ const MAX_WEIGHED_DEPTH = 4;
 const GATHER_COST = 3;
 /** The size in machine vector instructions up to which a kernel is made wider than one register. */
 const WIDE_CODE_BUDGET = 3000;
+/** In those instructions, for an access that is not contiguous: lane by lane, and often in two versions. */
+const PIECEMEAL_SIZE = 32;
 const MAX_REGISTERS_PER_VALUE = 4;
 
 export function nativeLanes(target: VectorTarget): number {
   return target.registerBytes / 4;
+}
+
+function isContiguous({ anchor, members }: AccessGroup, divergence: Divergence): boolean {
+  const { root, terms } = anchor.form;
+  let stride = 0;
+  for (const { value, scale } of [{ value: root, scale: 1n }, ...terms]) {
+    const shape = divergence.shapeOf(value);
+    if (shape.kind !== "linear") return false;
+    stride += shape.stride * Number(scale);
+  }
+  return Math.abs(stride) <= members.length * byteSize(accessType(anchor.access));
 }
 
 function isWide(value: Value, divergence: Divergence): boolean {
@@ -56,7 +70,11 @@ function isScattered(address: Value, divergence: Divergence): boolean {
 }
 
 /** The cost of an instruction for one work-item, alone and as a lane of a vector. */
-function costs(inst: Inst, divergence: Divergence): { scalar: number; lane: number } {
+function costs(
+  inst: Inst,
+  fields: number,
+  divergence: Divergence,
+): { scalar: number; lane: number } {
   const share = 1 / divergence.lanes;
   switch (inst.op) {
     case "phi":
@@ -70,7 +88,10 @@ function costs(inst: Inst, divergence: Divergence): { scalar: number; lane: numb
       return { scalar: 3, lane: 4 };
     case "load":
     case "store":
-      return { scalar: 1, lane: isScattered(inst.args[0], divergence) ? GATHER_COST : share };
+      return {
+        scalar: 1,
+        lane: isScattered(inst.args[0], divergence) ? GATHER_COST / fields : share,
+      };
     case "sdiv":
     case "udiv":
     case "srem":
@@ -89,8 +110,9 @@ function gainsFromLanes(divergence: Divergence): boolean {
   for (const step of steps) {
     const loop = loops.loopOf(step.block);
     const weight = LOOP_WEIGHT ** Math.min(loop?.depth ?? 0, MAX_WEIGHED_DEPTH);
+    const groups = groupAccesses(step.block, divergence);
     for (const inst of step.block.insts) {
-      const { scalar, lane } = costs(inst, divergence);
+      const { scalar, lane } = costs(inst, groups.get(inst)?.members.length ?? 1, divergence);
       gain += weight * (scalar - lane);
     }
   }
@@ -98,7 +120,7 @@ function gainsFromLanes(divergence: Divergence): boolean {
 }
 
 /** The vector registers that an innermost loop keeps through its iterations, at one for a value. */
-function carriedRegisters(loop: Loop, divergence: Divergence): number {
+function carriedRegisters(header: Step, loop: Loop, divergence: Divergence): number {
   let count = 0;
   const outside = new Set<Value>();
   const registers = (value: Value): number => (byteSize(value.type) > 4 ? 2 : 1);
@@ -113,6 +135,10 @@ function carriedRegisters(loop: Loop, divergence: Divergence): number {
       }
     }
   }
+  const loadsVector = (inst: Inst): boolean => inst.op === "load" && isWide(inst, divergence);
+  if ([...loop.blocks].some(({ insts }) => insts.some(loadsVector))) count += 1;
+  // Lanes that leave early need a mask, their results kept, and room to work both out.
+  if (divergence.diverges(header)) count += 3;
   // A value that the loop only reads can stay in memory at little cost.
   return count + outside.size / 2;
 }
@@ -134,22 +160,35 @@ function registersPerValue(divergence: Divergence, target: VectorTarget, variant
   if (variant.effort !== "full" && loops.loops.length === 0) return 1;
   let size = 0;
   for (const { block } of steps) {
-    for (const inst of block.insts) {
-      const isAccess = inst.op === "load" || inst.op === "store";
-      if (isAccess && isWide(inst.args[0], divergence)) size += divergence.lanes;
-      else if (isAccess || isWide(inst, divergence)) size += 1;
+    for (const inst of block.insts) if (isWide(inst, divergence)) size += 1;
+    for (const group of new Set(groupAccesses(block, divergence).values())) {
+      size += isContiguous(group, divergence) ? group.members.length : PIECEMEAL_SIZE;
     }
   }
-  const innermost = loops.loops.filter((loop) => loop.children.length === 0);
-  const carried = innermost.reduce(
-    (most, loop) => Math.max(most, carriedRegisters(loop, divergence)),
-    recordRegisters(divergence),
-  );
+  let carried = recordRegisters(divergence);
+  for (const header of steps.filter(({ latch }) => latch)) {
+    const loop = loops.loopOf(header.block) as Loop;
+    if (loop.children.length > 0) continue;
+    carried = Math.max(carried, carriedRegisters(header, loop, divergence));
+  }
   let count = MAX_REGISTERS_PER_VALUE;
   while (count > 1 && (count * size > WIDE_CODE_BUDGET || count * carried > target.registerCount)) {
     count /= 2;
   }
   return count;
+}
+
+/** A kernel that works only on bytes or shorts fits more lanes in a register. */
+function lanesPerRegister(divergence: Divergence, target: VectorTarget): number {
+  let widest = 1;
+  for (const { block } of divergence.schedule.steps) {
+    for (const inst of block.insts) {
+      // The values that are only likely to be linear are mostly addresses.
+      const varies = divergence.shapeOf(inst).kind === "varying";
+      if (varies) widest = Math.max(widest, byteSize(inst.type));
+    }
+  }
+  return target.registerBytes / Math.min(widest, 4);
 }
 
 /** `divergence` is the analysis at the target's own width. */
@@ -169,7 +208,7 @@ export function chooseWidth(
   if (!gainsFromLanes(divergence)) {
     return { lanes: 1, reason: "its time would go into gathers, scatters and atomics" };
   }
-  return {
-    lanes: Math.min(nativeLanes(target) * registersPerValue(divergence, target, variant), maxLanes),
-  };
+  const each =
+    variant.effort === "full" ? lanesPerRegister(divergence, target) : nativeLanes(target);
+  return { lanes: Math.min(each * registersPerValue(divergence, target, variant), maxLanes) };
 }

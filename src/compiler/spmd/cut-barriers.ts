@@ -140,7 +140,7 @@ class RegionWriter {
         builder.jump(vectorEnd);
       } else {
         const operands = args.map((arg) => this.rename(arg));
-        builder.block.exit = { op, args: operands, targets: targets.map(copyOf) };
+        builder.block.exit = { ...block.exit, args: operands, targets: targets.map(copyOf) };
       }
     }
     builder.block = vectorEnd;
@@ -183,13 +183,24 @@ class RegionWriter {
     }
   }
 
+  /** The region to run next: this one, unless a vector has stopped at a pause. */
+  private unlessPaused(id: Operand): Operand {
+    const { builder, shared } = this;
+    let chosen = id;
+    for (const { exit } of this.region.blocks.filter((block) => block.exit.isPause)) {
+      const pause = (shared.regions.get(exit.targets[0]) as Region).id;
+      chosen = builder.select(builder.compare("eq", shared.next, pause), shared.next, chosen);
+    }
+    return chosen;
+  }
+
   /** Saves what the follower needs and this region may have changed. */
   private leave(follower: Region | undefined, frame: Operand): void {
     const { builder, shared } = this;
     const id = literal("i32", follower?.id ?? FINISHED);
     this.followers.add(follower);
     if (shared.mayStray) shared.frame.save(builder, frame, shared.resume, id);
-    if (follower || !shared.mayStray) builder.assign(shared.next, id);
+    if (follower || !shared.mayStray) builder.assign(shared.next, this.unlessPaused(id));
     for (const live of (follower && shared.crossings.live.get(follower.blocks[0])) ?? []) {
       if (!this.assigned.has(live)) continue;
       const { kind } = shared.crossings.passage(live);

@@ -15,12 +15,15 @@ import {
   type Inst,
   isPure,
   type Phi,
+  type PureInst,
   phis,
   terminator,
   type Value,
   type WorkItem,
 } from "../ir/ir.js";
 import { isInt } from "../ir/types.js";
+import { isBound } from "./bounds.js";
+import type { Opening } from "./opening.js";
 import type { Schedule, Step } from "./schedule.js";
 import {
   constantShape,
@@ -33,13 +36,23 @@ import {
   uniform,
   varying,
 } from "./shape.js";
+import { speculatedShape } from "./speculate.js";
 
 /** Where differences between the work-items under study come from. */
 export interface ShapeSources {
   lanes: number;
+  /** As the variant says. */
+  hasSmallBuffers?: boolean;
   workItem(inst: WorkItem): Shape;
   alloca(inst: Alloca): Shape;
   load(inst: Access, address: Shape): Shape;
+}
+
+export interface Assumptions {
+  /** Where a vector that proves a guess wrong can start again in another copy. */
+  opening?: Opening;
+  /** Branches that all lanes leave by one edge, whatever their conditions' shapes. */
+  unanimous?: ReadonlySet<Inst>;
 }
 
 /** Positions in the schedule, ascending. */
@@ -57,12 +70,13 @@ export class Divergence {
   /** On arrival at each step; includes the step itself if lanes may wait there. */
   private readonly waiting: Waiting[];
   private readonly joins = new Set<Step>();
+  /** The operations whose shapes hold only if `speculationHolds` says so. */
+  readonly speculated = new Set<Inst>();
 
   constructor(
     readonly schedule: Schedule,
     private readonly sources: ShapeSources,
-    /** Branches that all lanes are taken to leave by one edge, whatever their conditions' shapes. */
-    readonly guards: ReadonlySet<Step> = new Set(),
+    private readonly assumptions: Assumptions = {},
   ) {
     const { steps } = schedule;
     this.waiting = steps.map(() => []);
@@ -71,6 +85,10 @@ export class Divergence {
 
   get lanes(): number {
     return this.sources.lanes;
+  }
+
+  get hasSmallBuffers(): boolean {
+    return this.sources.hasSmallBuffers === true;
   }
 
   shapeOf(value: Value): Shape {
@@ -90,8 +108,23 @@ export class Divergence {
   }
 
   diverges(step: Step): boolean {
-    if (step.targets.length < 2 || this.guards.has(step)) return false;
-    return !isUniform(this.shapeOf(terminator(step.block).args[0]));
+    return this.mayDivide(step) && !this.isGuard(step);
+  }
+
+  /** Whether all lanes are taken to agree at this branch, which a test must confirm. */
+  isGuard(step: Step): boolean {
+    if (!this.assumptions.opening?.guards.has(step) || !this.mayDivide(step)) return false;
+    return this.waitingPast(step).length === 0 && isBound(terminator(step.block).args[0], this);
+  }
+
+  assumesAnything(): boolean {
+    return this.speculated.size > 0 || this.schedule.steps.some((step) => this.isGuard(step));
+  }
+
+  private mayDivide(step: Step): boolean {
+    const end = terminator(step.block);
+    if (end.op !== "branch" || this.assumptions.unanimous?.has(end)) return false;
+    return !isUniform(this.shapeOf(end.args[0]));
   }
 
   /** Whether lanes that take this edge wait at its end, because an earlier block has its turn. */
@@ -103,7 +136,8 @@ export class Divergence {
   private visit(step: Step): number {
     this.updatePhis(step);
     for (const inst of step.block.insts) {
-      if (inst.op !== "phi" && inst.type !== "void") this.shapes.set(inst, this.transfer(inst));
+      if (inst.op !== "phi" && inst.type !== "void")
+        this.shapes.set(inst, this.transfer(inst, step));
     }
     const past = this.waitingPast(step);
     if (this.isAwaited(step) && past.length > 0) this.arrive(past[0], past);
@@ -157,12 +191,19 @@ export class Divergence {
     return isHopeless && (isJoin || !isInt(phi.type)) ? varying : shape;
   }
 
-  private transfer(inst: Inst): Shape {
+  private pureShape(inst: PureInst, step: Step): Shape {
+    const operands = inst.args.map((arg) => this.shapeOf(arg));
+    const shape = resultShape(inst, operands, this.sources.lanes);
+    const mayGuess = shape.kind === "likely" && this.assumptions.opening?.guesses.has(inst);
+    const guess =
+      mayGuess && this.waitingPast(step).length === 0 && speculatedShape(inst, operands);
+    if (guess) this.speculated.add(inst);
+    return guess || shape;
+  }
+
+  private transfer(inst: Inst, step: Step): Shape {
     const { sources } = this;
-    if (isPure(inst)) {
-      const operands = inst.args.map((arg) => this.shapeOf(arg));
-      return resultShape(inst, operands, sources.lanes);
-    }
+    if (isPure(inst)) return this.pureShape(inst, step);
     switch (inst.op) {
       case "workitem":
         return sources.workItem(inst);

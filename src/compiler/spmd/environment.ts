@@ -9,9 +9,13 @@ import { alignUp, type Type } from "../ir/types.js";
 import type { LaneBuilder } from "./lane-builder.js";
 import { literal, type Operand, type Register, register } from "./lane-ir.js";
 
+/** Where a vector has several rows, its lanes are along dimension 0 and its rows along this one. */
+export const ROW_DIMENSION = 1;
+
 /** How work-items map to lanes. */
 export interface LaneMapping {
   lanes: number;
+  rows: number;
   /** Lanes take consecutive local ids in this dimension. */
   dimension: number;
   /** The last vector of a row may be partly empty. */
@@ -21,6 +25,7 @@ export interface LaneMapping {
   /** Absent when it is known only at the launch. */
   localSize?: readonly number[];
   zeroOffset: boolean;
+  hasSmallBuffers: boolean;
 }
 
 function perDimension(): Register[] {
@@ -111,6 +116,20 @@ export class Environment {
       case "global_offset":
         return zeroOffset ? literal("i64", 0) : read(launchLayout.globalOffset);
     }
+  }
+
+  isFull(builder: LaneBuilder): Operand {
+    return this.goesOn(builder, this.mapping.dimension, this.mapping.lanes);
+  }
+
+  /** Whether the tile goes on for at least this many rows from the vector's first. */
+  hasRows(builder: LaneBuilder, count: number): Operand {
+    return this.goesOn(builder, ROW_DIMENSION, count);
+  }
+
+  private goesOn(builder: LaneBuilder, dimension: number, count: number): Operand {
+    const end = builder.binary("add", this.localId[dimension], count);
+    return builder.compare("ule", end, this.query(builder, "local_size", dimension));
   }
 
   /** The lanes that hold a work-item. */

@@ -118,6 +118,11 @@ export class LaneBuilder {
     this.block.exit = { op: "branch", args: [condition], targets: [ifTrue, ifFalse] };
   }
 
+  branchUsually(condition: Operand, usual: LaneBlock, otherwise: LaneBlock): void {
+    this.branch(condition, usual, otherwise);
+    this.block.exit.isUsual = true;
+  }
+
   /** Jumps to a new block and moves there. */
   continueInNewBlock(): LaneBlock {
     const block = this.newBlock();

@@ -63,6 +63,8 @@ export interface LaneAccess extends InstBase {
   scale: number;
   /** No other thread uses this memory, and a vector's width around it is readable and writable. */
   exclusive: boolean;
+  /** A hint: the kernel does not read what this stores. */
+  isOutput?: boolean;
 }
 
 /** With the operands of `LaneAccess`, lane after lane; with scalar operands, once. */
@@ -79,13 +81,23 @@ export interface Fence extends InstBase {
   scope: "device" | "thread";
 }
 
-export type LaneInst = Arithmetic | Movement | PlainAccess | LaneAccess | LaneAtomic | Fence;
+/** `[address]`, which need not be valid, will soon be loaded from. A back end may ignore it. */
+export interface Prefetch extends InstBase {
+  op: "prefetch";
+}
+
+export type LaneInst =
+  Arithmetic | Movement | PlainAccess | LaneAccess | LaneAtomic | Fence | Prefetch;
 
 /** `barrier` has one target, and is gone before a back end sees the code. */
 export interface Exit {
   op: "jump" | "branch" | "barrier" | "return";
   args: Operand[];
   targets: LaneBlock[];
+  /** A branch that nearly always goes to its first target. */
+  isUsual?: boolean;
+  /** A barrier whose vectors go on before those that wait at any other. */
+  isPause?: boolean;
 }
 
 export interface LaneBlock {

@@ -1,8 +1,8 @@
-/** The two views of divergence: between the lanes of a vector, and within a whole work-group. */
-import type { Value, WorkItem } from "../ir/ir.js";
+/** The views of divergence: between the lanes of a vector, between rows, and in a work-group. */
+import type { Inst, Value, WorkItem } from "../ir/ir.js";
 import { isInt } from "../ir/types.js";
 import type { ShapeSources } from "./divergence.js";
-import type { LaneMapping } from "./environment.js";
+import { type LaneMapping, ROW_DIMENSION } from "./environment.js";
 import type { PrivateLayout } from "./private-memory.js";
 import { isUniform, likely, linear, uniform, varying } from "./shape.js";
 
@@ -27,6 +27,7 @@ export function acrossLanes(mapping: LaneMapping, layout: PrivateLayout): ShapeS
   const { lanes, dimension, startMultiple } = mapping;
   return {
     lanes,
+    hasSmallBuffers: mapping.hasSmallBuffers,
     workItem(inst) {
       if (lanes === 1 || !isId(inst) || dimensionOf(inst) !== dimension) return uniform;
       const multiple = inst.query === "local_id" ? lanes : Math.min(lanes, startMultiple);
@@ -40,6 +41,17 @@ export function acrossLanes(mapping: LaneMapping, layout: PrivateLayout): ShapeS
     },
   };
 }
+
+export function isRowId(inst: Inst): boolean {
+  return inst.op === "workitem" && isId(inst) && dimensionOf(inst) === ROW_DIMENSION;
+}
+
+export const acrossRows: ShapeSources = {
+  lanes: Infinity,
+  workItem: (inst) => (isRowId(inst) ? varying : uniform),
+  alloca: () => varying,
+  load: (_, address) => (isUniform(address) ? uniform : varying),
+};
 
 export const acrossGroup: ShapeSources = {
   lanes: Infinity,

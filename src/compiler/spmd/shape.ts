@@ -150,6 +150,9 @@ function shapeByUniform(inst: PureInst, a: Strided, b: Shape, lanes: number): Sh
     case "urem":
     case "srem":
       return wrappedShape(a, constant, lanes);
+    case "xor":
+      // Exchange networks pair each id with one at a distance, which is mostly a vector or more.
+      return constant === undefined || constant % lanes === 0 ? likely(a.stride) : varying;
     case "and":
       return maskedShape(a, inst.args[1], lanes);
     case "trunc":
@@ -198,6 +201,6 @@ export function resultShape(inst: PureInst, operands: Shape[], lanes: number): S
       return mixedShape(a, b);
     default:
       if (isUniform(b)) return shapeByUniform(inst, a, b, lanes);
-      return inst.op === "and" && isUniform(a) ? likely(b.stride) : varying;
+      return (inst.op === "and" || inst.op === "xor") && isUniform(a) ? likely(b.stride) : varying;
   }
 }

@@ -1,8 +1,8 @@
 /** The loops around widened code: over the tiles of a call, and over the vectors of a tile. */
 import { launchLayout } from "../cpu/launch.js";
-import type { Environment } from "./environment.js";
-import type { LaneBuilder } from "./lane-builder.js";
-import { literal, type Operand, type Register, register } from "./lane-ir.js";
+import { type Environment, ROW_DIMENSION } from "./environment.js";
+import { LaneBuilder } from "./lane-builder.js";
+import { type LaneBlock, literal, type Operand, type Register, register } from "./lane-ir.js";
 
 const DIMENSIONS = [0, 1, 2];
 
@@ -80,7 +80,7 @@ export function forEachVector(
   frameStep: number,
   body: (place: VectorPlace) => void,
 ): void {
-  const { dimension: laneDimension, lanes, localSize } = environment.mapping;
+  const { dimension: laneDimension, lanes, rows, localSize } = environment.mapping;
   const localId = DIMENSIONS.map(() => register("i64", false));
   const frame = register("ptr.private", false);
   const frameOffset = environment.readLaunch(builder, "i64", launchLayout.frameOffset);
@@ -92,7 +92,8 @@ export function forEachVector(
       if (frameStep > 0) builder.assign(frame, builder.ptradd(frame, frameStep));
       return;
     }
-    const step = dimension === laneDimension ? lanes : 1;
+    const across = dimension === ROW_DIMENSION ? rows : 1;
+    const step = dimension === laneDimension ? lanes : across;
     builder.assign(localId[dimension], literal("i64", 0));
     if (localSize && localSize[dimension] <= step) {
       nest(inner);
@@ -101,5 +102,32 @@ export function forEachVector(
     const extent = environment.query(builder, "local_size", dimension);
     repeat(builder, localId[dimension], step, extent, () => nest(inner));
   };
-  nest([...[2, 1, 0].filter((d) => d !== laneDimension), laneDimension]);
+  // Rows that run together share loads, which the next rows then find in the cache.
+  const innermost = rows > 1 ? ROW_DIMENSION : laneDimension;
+  nest([...[2, 1, 0].filter((d) => d !== innermost), innermost]);
+}
+
+/**
+ * Runs code for one row once for each of a vector's rows that the tile has, and gives where that
+ * starts. `body` gives the start of that code, which must go on to `end`, or return if there is none.
+ */
+export function forEachRow(
+  environment: Environment,
+  body: (end: LaneBlock | undefined) => LaneBlock,
+): LaneBlock {
+  const { rows } = environment.mapping;
+  if (rows === 1) return body(undefined);
+  const builder = new LaneBuilder();
+  const entry = builder.block;
+  const row = environment.localId[ROW_DIMENSION];
+  const first = builder.copy(row);
+  const extent = environment.query(builder, "local_size", ROW_DIMENSION);
+  const last = builder.binary("umin", builder.binary("add", first, rows), extent);
+  repeat(builder, row, 1, last, () => {
+    const end = builder.newBlock();
+    builder.jump(body(end));
+    builder.block = end;
+  });
+  builder.assign(row, first);
+  return entry;
 }

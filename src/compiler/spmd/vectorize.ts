@@ -3,31 +3,31 @@ import type { ScratchLayout } from "../cpu/launch.js";
 import type { Variant } from "../cpu/plan.js";
 import type { VectorTarget } from "../cpu/target.js";
 import type { Func, Global } from "../ir/ir.js";
+import { canonicalizeLoops } from "../passes/canonicalize-loops.js";
+import { copyFunction, countInsts } from "../passes/copy-blocks.js";
+import { simplify } from "../passes/simplify.js";
 import type { Remark } from "../remark.js";
+import { CacheHints } from "./cache-hints.js";
+import { chooseRows } from "./choose-rows.js";
 import { chooseWidth, nativeLanes } from "./choose-width.js";
+import { CoherentPaths } from "./coherent-paths.js";
+import { Copy } from "./copy.js";
 import { Crossings } from "./crossing.js";
 import { cutAtBarriers } from "./cut-barriers.js";
-import { Divergence } from "./divergence.js";
 import { Environment, type LaneMapping } from "./environment.js";
 import { Frame } from "./frame.js";
-import { findGuards } from "./guards.js";
+import { jamRows, restartAtGuards, studyRows } from "./jam-rows.js";
 import { removeUnusedCode } from "./lane-cleanup.js";
-import type { LaneFunction, Register } from "./lane-ir.js";
+import type { LaneFunction } from "./lane-ir.js";
 import { mergeLongJoins } from "./merge-joins.js";
-import {
-  findPrivateArrays,
-  interleavePrivateArrays,
-  layOutPrivateArrays,
-  type PrivateArrays,
-} from "./private-memory.js";
-import { type Schedule, scheduleBlocks } from "./schedule.js";
-import { isUniform } from "./shape.js";
-import { acrossGroup, acrossLanes } from "./shape-sources.js";
-import { type WidenedKernel, type WidenInputs, widen } from "./widen.js";
+import { splitLoops } from "./split-loops.js";
+import { forEachRow } from "./tile-loops.js";
+import { unrollByFour } from "./unroll-by-four.js";
 
 export interface VectorizeSettings {
   variant: Variant;
   target: VectorTarget;
+  flushSubnormals: boolean;
   /** Where each constant and global variable lies in the program's data. */
   programOffsets: ReadonlyMap<Global, number>;
 }
@@ -40,15 +40,29 @@ export interface VectorizedKernel {
   hasLoops: boolean;
 }
 
-function mapLanes(variant: Variant, lanes: number): LaneMapping {
-  const { laneDimension, extentMultiple, zeroOffset, localSize } = variant;
+/** In IR instructions. A second copy of a larger kernel takes longer to compile than it saves. */
+const MAX_COPIED_SIZE = 1500;
+/** Each round versions one more level of nested branches. */
+const COHERENT_ROUNDS = 3;
+
+/** The copy that vectors start in, and the one where they start again if its guesses are wrong. */
+interface Copies {
+  usual: Copy;
+  general: Copy | undefined;
+  mapping: LaneMapping;
+}
+
+function mapLanes(variant: Variant, lanes: number, rows = 1): LaneMapping {
+  const { laneDimension, extentMultiple, zeroOffset, localSize, hasSmallBuffers } = variant;
   return {
     lanes,
+    rows,
     dimension: laneDimension,
     hasTail: extentMultiple < lanes,
     startMultiple: zeroOffset ? extentMultiple : 1,
     localSize,
     zeroOffset,
+    hasSmallBuffers,
   };
 }
 
@@ -64,89 +78,106 @@ function localVariables(fn: Func): Set<Global> {
   return variables;
 }
 
-function decideWidth(
-  schedule: Schedule,
-  arrays: PrivateArrays,
-  { variant, target }: VectorizeSettings,
-): { lanes: number; remark: Remark } {
-  const native = nativeLanes(target);
-  const sources = acrossLanes(mapLanes(variant, native), layOutPrivateArrays(arrays, native));
-  const choice = chooseWidth(new Divergence(schedule, sources), target, variant);
-  const message =
-    choice.lanes === 1
-      ? `not vectorized: ${choice.reason}`
-      : `vectorized: ${choice.lanes} work-items at a time, along dimension ${variant.laneDimension}`;
-  return { lanes: choice.lanes, remark: { message } };
+function mayRestart(fn: Func, { effort }: Variant): boolean {
+  const hasBarriers = fn.blocks.some(({ insts }) => insts.some(({ op }) => op === "barrier"));
+  return effort === "full" && !hasBarriers && countInsts(fn.blocks) <= MAX_COPIED_SIZE;
 }
 
-/** In IR instructions. A second copy of a larger kernel takes longer to compile than it saves. */
-const MAX_COPIED_SIZE = 1500;
-
-function mayWidenTwice(fn: Func, { effort }: Variant): boolean {
-  const insts = fn.blocks.flatMap((block) => block.insts);
-  const hasBarriers = insts.some(({ op }) => op === "barrier");
-  return effort === "full" && !hasBarriers && insts.length <= MAX_COPIED_SIZE;
+function reshapeLoops(copy: Copy, native: LaneMapping, settings: VectorizeSettings): void {
+  const { fn } = copy;
+  const { remarks } = copy.marks;
+  const steps = [
+    () => unrollByFour(fn, copy.study(native), remarks),
+    () => splitLoops(fn, copy.study(native), settings.target.registerCount, remarks),
+  ];
+  for (const step of steps) {
+    if (!step()) continue;
+    simplify(fn, settings);
+    copy.changed(canonicalizeLoops);
+  }
 }
 
-/** Puts a copy without masks before the general one, where that spares masks. */
-function widenPastGuards(inputs: WidenInputs): WidenedKernel {
-  const { divergence, environment, layout } = inputs;
-  const guards = findGuards(divergence);
-  if (guards.size === 0 && !environment.mapping.hasTail) return widen(inputs);
-  const sources = acrossLanes(environment.mapping, layout);
-  return widen({
-    ...inputs,
-    divergence: new Divergence(divergence.schedule, sources, guards),
-    fallback: widen({ ...inputs, remarks: [] }).entry,
-  });
+/** A copy that runs several rows at once, where that spares loads. */
+function jammedCopies(plain: Copy, lanes: number, settings: VectorizeSettings): Copies | undefined {
+  const { variant, target } = settings;
+  if (variant.maxRows === 1 || countInsts(plain.fn.blocks) > MAX_COPIED_SIZE) return undefined;
+  const native = mapLanes(variant, nativeLanes(target));
+  const usual = new Copy(copyFunction(plain.fn), plain.mayRestart, plain.marks.remarks);
+  if (usual.mayRestart) {
+    const divergence = usual.study(native);
+    usual.changed((fn) => restartAtGuards(fn, divergence, usual.marks));
+  }
+  const rows = studyRows(usual.fn, usual.marks);
+  const choice = rows && chooseRows(usual.study(native), rows, lanes, target, variant);
+  if (!choice) return undefined;
+  usual.changed((fn) => jamRows(fn, rows, choice.rows));
+  const general = usual.mayRestart ? new Copy(plain.fn, false) : undefined;
+  return { usual, general, mapping: mapLanes(variant, choice.lanes, choice.rows) };
 }
 
-/** What barriers need to know of the work-group as a whole. */
-function studyGroup(
-  schedule: Schedule,
-  { phiRegisters }: WidenedKernel,
-): { uniformPhis: Register[]; mayStray: boolean } {
-  const waits = schedule.steps.filter(({ block }) =>
-    block.insts.some(({ op }) => op === "barrier"),
-  );
-  if (waits.length === 0) return { uniformPhis: [], mayStray: false };
-  const group = new Divergence(schedule, acrossGroup);
-  const uniformPhis = [...phiRegisters]
-    .filter(([phi]) => isUniform(group.shapeOf(phi)))
-    .map(([, register]) => register);
-  return { uniformPhis, mayStray: waits.some((step) => group.waitingPast(step).length > 0) };
+function plainCopies(usual: Copy, mapping: LaneMapping): Copies {
+  const gains = usual.mayRestart && (mapping.hasTail || usual.study(mapping).assumesAnything());
+  if (gains) return { usual, general: new Copy(copyFunction(usual.fn), false), mapping };
+  return {
+    usual: usual.mayRestart ? new Copy(usual.fn, false, usual.marks.remarks) : usual,
+    general: undefined,
+    mapping,
+  };
+}
+
+function addCoherentPaths({ usual, mapping }: Copies): void {
+  const paths = new CoherentPaths(usual.fn, usual.marks);
+  for (let round = 0; round < COHERENT_ROUNDS; round++) {
+    const mayPause = round === 0 && mapping.rows === 1;
+    if (!paths.add(usual.study(mapping), (step) => mayPause && usual.isReachedByAll(step))) return;
+    usual.changed(canonicalizeLoops);
+  }
+}
+
+function describeWidth({ lanes, rows, dimension }: LaneMapping, reason?: string): Remark {
+  if (lanes === 1) return { message: `not vectorized: ${reason}` };
+  const message = `vectorized: ${lanes} work-items at a time, along dimension ${dimension}`;
+  return { message: rows > 1 ? `${message}, in each of ${rows} rows` : message };
 }
 
 /** Changes `fn`, which must be in the optimizer's canonical form. */
 export function vectorize(fn: Func, settings: VectorizeSettings): VectorizedKernel {
+  const { variant, target } = settings;
   mergeLongJoins(fn);
-  const schedule = scheduleBlocks(fn);
-  const arrays = findPrivateArrays(fn);
-  const { lanes, remark } = decideWidth(schedule, arrays, settings);
-  const remarks = [remark];
-  const mapping = mapLanes(settings.variant, lanes);
-  const environment = new Environment(mapping, localVariables(fn), settings.programOffsets);
+  const plain = new Copy(fn, mayRestart(fn, variant));
+  const hasLoops = plain.schedule.loops.loops.length > 0;
+  const native = mapLanes(variant, nativeLanes(target));
+  const takesPains = variant.effort === "full" && variant.maxLanes > 1;
+  if (takesPains && hasLoops) reshapeLoops(plain, native, settings);
 
-  // Shapes come after interleaving, which changes the strides of private addresses.
-  interleavePrivateArrays(fn, arrays, lanes);
-  const layout = layOutPrivateArrays(arrays, lanes);
-  const divergence = new Divergence(schedule, acrossLanes(mapping, layout));
-  const inputs = { divergence, environment, layout, remarks };
-  const widened = mayWidenTwice(fn, settings.variant) ? widenPastGuards(inputs) : widen(inputs);
+  const { lanes, reason } = chooseWidth(plain.study(native), target, variant);
+  const mayJam = takesPains && hasLoops && lanes > 1;
+  const jammed = mayJam ? jammedCopies(plain, lanes, settings) : undefined;
+  const copies = jammed ?? plainCopies(plain, mapLanes(variant, lanes));
+  if (takesPains && lanes > 1) addCoherentPaths(copies);
+
+  const { usual, general, mapping } = copies;
+  const environment = new Environment(mapping, localVariables(fn), settings.programOffsets);
+  const fallback =
+    general && forEachRow(environment, (end) => general.widen({ environment, end }).entry);
+  const hints = takesPains ? new CacheHints(usual.fn, usual.marks, mapping) : undefined;
+  const widened = usual.widen({ environment, fallback, hints });
 
   // Unused code goes first, so that none of it is kept across a barrier.
   const blocks = removeUnusedCode(widened.entry);
-  const { uniformPhis, mayStray } = studyGroup(schedule, widened);
+  const { uniformPhis, mayStray } = usual.studyBarriers(widened);
   const crossings = new Crossings(blocks, environment, uniformPhis);
-  const frame = new Frame(layout.bytes, lanes);
+  const privateBytes = Math.max(usual.privateBytes, general?.privateBytes ?? 0);
+  const frame = new Frame(privateBytes, mapping.lanes);
   const code = cutAtBarriers({ blocks, environment, crossings, frame, mayStray });
 
   const scratch: ScratchLayout = {
     localVariableBytes: environment.localVariableBytes,
     frameBytes: frame.bytes,
     framePerVector: crossings.live.size > 0,
-    lanes,
+    lanes: mapping.lanes,
     laneDimension: mapping.dimension,
   };
-  return { code, scratch, remarks, hasLoops: schedule.loops.loops.length > 0 };
+  const remarks = [describeWidth(mapping, reason), ...usual.marks.remarks];
+  return { code, scratch, remarks, hasLoops };
 }

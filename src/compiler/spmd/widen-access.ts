@@ -1,14 +1,16 @@
 /** Widens loads, stores and atomics. */
+import { LINE_BYTES } from "../cpu/target.js";
 import type { Access, Atomic, SourcePosition, Value } from "../ir/ir.js";
 import { bitWidth, byteSize, intType, type Type } from "../ir/types.js";
 import type { Remark } from "../remark.js";
-import { type AccessGroup, accessType } from "./access-groups.js";
-import { type AddressForm, addressForm } from "./address-form.js";
+import { type AccessGroup, accessType, type Member } from "./access-groups.js";
+import { type AddressForm, addressForm, isExclusive } from "./address-form.js";
+import type { CacheHints } from "./cache-hints.js";
 import type { LaneBuilder } from "./lane-builder.js";
-import { laneArguments, literal, type Operand, register } from "./lane-ir.js";
+import { isLiteral, laneArguments, literal, type Operand, register } from "./lane-ir.js";
 import { isUniform } from "./shape.js";
 import type { WideValues } from "./wide-values.js";
-import { AddressWidener, isExclusive, type WideAddress } from "./widen-address.js";
+import { AddressWidener, type WideAddress } from "./widen-address.js";
 
 /** How a group's members lie in the elements that are moved. */
 interface Fields {
@@ -56,6 +58,7 @@ export class AccessWidener {
   constructor(
     private readonly values: WideValues,
     private readonly remarks: Remark[],
+    private readonly hints: CacheHints | undefined,
   ) {
     this.builder = values.builder;
     this.addresses = new AddressWidener(values);
@@ -75,6 +78,8 @@ export class AccessWidener {
     const isLoad = access.op === "load";
     this.remarkOn(address, isLoad ? "gather" : "scatter", access.position);
 
+    if (isLoad && isLiteral(address.isLinear, 1)) this.prefetch(group.anchor, address);
+
     const results = isLoad ? fields.offsets.map(() => register(fields.type, true)) : [];
     const stored = isLoad ? [] : this.pack(group, fields);
     if (access.volatile) builder.append({ op: "fence", results: [], args: [], scope: "thread" });
@@ -86,6 +91,7 @@ export class AccessWidener {
       stride: address.stride,
       scale: address.scale,
       exclusive: isExclusive(pointer.type),
+      isOutput: this.hints?.isOutput(access),
     });
     if (isLoad) this.unpack(group, fields, results);
   }
@@ -117,6 +123,17 @@ export class AccessWidener {
     const vectors = operands.map((operand) => values.vector(operand));
     const args = laneArguments(mask, indexed, vectors);
     builder.append({ ...common, results, args, scale: address.scale });
+  }
+
+  private prefetch({ access, form }: Member, { pointer, stride }: WideAddress): void {
+    const { builder, values } = this;
+    const ahead = stride > 0 && stride <= LINE_BYTES && this.hints?.lookAhead(access, form);
+    if (!ahead) return;
+    const count = builder.resize("sext", values.stored(ahead.count), "i64");
+    const start = builder.ptradd(pointer, builder.binary("mul", count, ahead.bytes));
+    for (let offset = 0; offset < stride * values.divergence.lanes; offset += LINE_BYTES) {
+      builder.append({ op: "prefetch", results: [], args: [builder.ptradd(start, offset)] });
+    }
   }
 
   private isUniform(value: Value): boolean {

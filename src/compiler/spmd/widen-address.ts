@@ -4,8 +4,13 @@
  * they usually are.
  */
 import type { Value } from "../ir/ir.js";
-import { bitWidth, type Type } from "../ir/types.js";
-import type { AddressForm, Term } from "./address-form.js";
+import {
+  type AddressForm,
+  greatestCommonDivisor,
+  MAX_NEAR_BYTES,
+  type Term,
+} from "./address-form.js";
+import { staysInRange } from "./bounds.js";
 import type { LaneBuilder } from "./lane-builder.js";
 import { type LaneAddress, literal, type Operand } from "./lane-ir.js";
 import { isUniform, survivesExtension } from "./shape.js";
@@ -25,28 +30,6 @@ const FALSE = literal("i1", 0);
 const MAX_SCALE = 2 ** 30;
 /** Beyond this stride an even spacing is no faster than a gather, so it is not tested for. */
 const MAX_TESTED_STRIDE = 64;
-
-/** Memory that only the running thread uses. It is far smaller than 2 GiB. */
-export function isExclusive(pointer: Type): boolean {
-  return pointer === "ptr.private" || pointer === "ptr.local";
-}
-
-/** Whether `first + span` is reached without wrapping. */
-function staysInRange(
-  builder: LaneBuilder,
-  first: Operand,
-  extension: Term["extension"],
-  span: number,
-): Operand {
-  const bits = bitWidth(first.type);
-  if (span === 0) return TRUE;
-  if (Math.abs(span) >= 2 ** bits) return FALSE;
-  const least = extension === "sext" ? -(2 ** (bits - 1)) : 0;
-  const lessOrEqual = extension === "sext" ? "sle" : "ule";
-  return span > 0
-    ? builder.compare(lessOrEqual, first, least + 2 ** bits - 1 - span)
-    : builder.compare(lessOrEqual, literal(first.type, least - span), first);
-}
 
 function isNonNegative(value: Value): boolean {
   if (value.op !== "and" && value.op !== "lshr" && value.op !== "urem") return false;
@@ -84,9 +67,12 @@ export class AddressWidener {
   }
 
   /** Lane 0's address, when all of its parts are linear. */
-  firstLane({ root, terms, offset }: AddressForm): Operand {
-    const pointer = this.builder.ptradd(this.values.stored(root), this.scalarSum(terms));
-    return this.builder.ptradd(pointer, offset);
+  firstLane({ root, terms, offset, wrapUnit }: AddressForm): Operand {
+    const { builder } = this;
+    let sum = this.scalarSum(terms);
+    if (wrapUnit !== undefined)
+      sum = builder.cast("sext", builder.cast("trunc", sum, "i32"), "i64");
+    return builder.ptradd(builder.ptradd(this.values.stored(root), sum), offset);
   }
 
   private strideOf(value: Value): number | undefined {
@@ -94,13 +80,15 @@ export class AddressWidener {
     return shape.kind === "linear" ? shape.stride : undefined;
   }
 
-  private exactStride({ root, terms }: AddressForm): number | undefined {
+  private exactStride({ root, terms, isNear }: AddressForm): number | undefined {
+    // Lane 0 may be off, and must still be near.
+    const limit = isNear ? MAX_NEAR_BYTES / this.lanes : MAX_SCALE;
     let sum = this.strideOf(root);
     for (const { value, scale } of terms) {
       const stride = this.strideOf(value);
       if (sum === undefined || stride === undefined) return undefined;
-      if (Math.abs(stride * Number(scale)) > MAX_SCALE) return undefined;
       sum += stride * Number(scale);
+      if (Math.max(Math.abs(sum), Math.abs(stride * Number(scale))) > limit) return undefined;
     }
     return sum;
   }
@@ -127,16 +115,14 @@ export class AddressWidener {
       return { isLinear: TRUE, pointer, stride, base: pointer, index, scale, spacing: "even" };
     };
     if (mayWrap.length === 0) return evenly(this.firstLane(form));
-    if (isExclusive(address.type) && mayWrap.every(({ value }) => value.type === "i32")) {
+    if (form.isNear && mayWrap.every(({ value }) => value.type === "i32")) {
       // A valid offset fits in 32 bits, and in that width wrapping changes nothing.
-      const sum = builder.binary("add", this.scalarSum(form.terms), form.offset);
-      const offset = builder.cast("sext", builder.cast("trunc", sum, "i32"), "i64");
-      return evenly(builder.ptradd(values.stored(form.root), offset));
+      return evenly(this.firstLane({ ...form, wrapUnit: 1n }));
     }
     let isLinear: Operand = TRUE;
     for (const { value, extension } of mayWrap) {
       const span = (this.strideOf(value) as number) * (lanes - 1);
-      const holds = staysInRange(builder, values.stored(value), extension, span);
+      const holds = staysInRange(builder, values.stored(value), extension === "sext", span);
       isLinear = builder.binary("and", isLinear, holds);
     }
     const pointer = this.firstLane(form);
@@ -149,11 +135,11 @@ export class AddressWidener {
     const differing = form.terms.filter(({ value }) => !isSame(value));
     const rest = { ...form, terms: form.terms.filter(({ value }) => isSame(value)) };
     const [term] = differing;
-    if (isSame(form.root) && differing.length === 1 && term.value.type !== "i64") {
+    const isExact = form.wrapUnit === undefined;
+    if (isExact && isSame(form.root) && differing.length === 1 && term.value.type !== "i64") {
       if (term.scale > 0 && term.scale <= MAX_SCALE) return this.byOneIndex(rest, term);
     }
-    if (isExclusive(address.type) && !values.isWide(form.root))
-      return this.byOffsets(rest, differing);
+    if (form.isNear && !values.isWide(form.root)) return this.byOffsets(rest, differing);
     const base = builder.ptradd(values.vector(address), shift);
     return { base, index: literal("i32", 0, true), scale: 1 };
   }
@@ -170,15 +156,25 @@ export class AddressWidener {
     return { base: this.firstLane({ ...rest, offset }), index, scale: Number(scale) };
   }
 
+  /** Sums the terms in 32 bits, in the largest unit that they share. */
   private byOffsets(rest: AddressForm, differing: Term[]): Indexed {
     const { builder, values } = this;
-    const sum = builder.binary("add", this.scalarSum(rest.terms), rest.offset);
-    let index = builder.ramp(builder.cast("trunc", sum, "i32"), this.strideOf(rest.root) as number);
-    for (const { value, extension, scale } of differing) {
+    const rootStride = this.strideOf(rest.root) as number;
+    const scales = [...rest.terms, ...differing].map(({ scale }) => scale);
+    const shared = [...scales, BigInt(rootStride), rest.wrapUnit ?? 0n].reduce(
+      greatestCommonDivisor,
+    );
+    const unit = shared > 0n && shared <= MAX_SCALE ? shared : 1n;
+    const inUnits = (term: Term): Term => ({ ...term, scale: term.scale / unit });
+
+    const sum = builder.cast("trunc", this.scalarSum(rest.terms.map(inUnits)), "i32");
+    let index = rootStride === 0 ? sum : builder.ramp(sum, rootStride / Number(unit));
+    for (const { value, extension, scale } of differing.map(inUnits)) {
       const narrow = builder.resize(extension, values.vector(value), "i32");
       index = builder.binary("add", index, builder.binary("mul", narrow, scale));
     }
-    return { base: values.stored(rest.root), index, scale: 1 };
+    const base = builder.ptradd(values.stored(rest.root), rest.offset);
+    return { base, index: builder.splat(index), scale: Number(unit) };
   }
 
   /** Compares the active lanes with an even spacing from lane 0. */
@@ -193,7 +189,7 @@ export class AddressWidener {
     if (base.wide)
       return { ...indexed, isLinear: isEven, pointer: first, stride, spacing: "tested" };
 
-    const inRange = staysInRange(builder, first, "sext", step * (this.lanes - 1));
+    const inRange = staysInRange(builder, first, true, step * (this.lanes - 1));
     const offset = builder.binary("mul", builder.cast("sext", first, "i64"), scale);
     const isLinear = builder.binary("and", isEven, inRange);
     return {

@@ -19,24 +19,20 @@ import {
   terminator,
   type Value,
 } from "../ir/ir.js";
-import type { Remark } from "../remark.js";
 import { type AccessGroup, groupAccesses } from "./access-groups.js";
+import { allLanesGive } from "./bounds.js";
+import type { CacheHints } from "./cache-hints.js";
 import type { Divergence } from "./divergence.js";
 import type { Environment } from "./environment.js";
 import { LaneBuilder } from "./lane-builder.js";
-import {
-  isLiteral,
-  type LaneBlock,
-  literal,
-  type Operand,
-  type Register,
-  register,
-} from "./lane-ir.js";
+import { type LaneBlock, literal, type Operand, type Register, register } from "./lane-ir.js";
+import type { Marks } from "./marks.js";
 import { findMaskSources, type MaskSource } from "./masks.js";
 import type { PrivateLayout, PrivateSlot } from "./private-memory.js";
 import type { Step } from "./schedule.js";
 import { isUniform } from "./shape.js";
 import { dimensionOf } from "./shape-sources.js";
+import { speculationHolds } from "./speculate.js";
 import { WideValues } from "./wide-values.js";
 import { AccessWidener } from "./widen-access.js";
 
@@ -50,9 +46,12 @@ export interface WidenInputs {
   divergence: Divergence;
   environment: Environment;
   layout: PrivateLayout;
-  remarks: Remark[];
-  /** Where a vector goes if it is not full, or a guard divides it. The code then has all lanes on. */
+  marks: Marks;
+  hints?: CacheHints;
+  /** Where a vector goes if it is not full, or proves a guess wrong. The code has all lanes on. */
   fallback?: LaneBlock;
+  /** Where a vector goes in place of returning. */
+  end?: LaneBlock;
 }
 
 /** A block of the schedule in lane code. */
@@ -76,27 +75,27 @@ class Widener {
   private readonly incoming = new Map<Phi, Map<Block, Value>>();
   private readonly usedAtomics = new Set<Value>();
   private readonly divergence: Divergence;
-  private startMask: Operand;
+  private readonly startMask: Operand;
 
   constructor(private readonly inputs: WidenInputs) {
     const { builder } = this;
-    const { divergence, environment, remarks } = inputs;
+    const { divergence, environment, marks } = inputs;
     this.divergence = divergence;
     this.values = new WideValues(builder, divergence, (global) =>
       environment.addressOf(builder, global),
     );
-    this.accesses = new AccessWidener(this.values, remarks);
+    this.accesses = new AccessWidener(this.values, marks.remarks, inputs.hints);
     this.maskSources = findMaskSources(divergence);
     this.stations = divergence.schedule.steps.map((step) => this.prepare(step));
-    this.startMask = environment.startMask(builder);
+    this.startMask = inputs.fallback ? literal("i1", 1, true) : environment.startMask(builder);
   }
 
   run(): WidenedKernel {
     const entry = this.builder.block;
-    if (this.inputs.fallback && !isLiteral(this.startMask, 1)) {
-      this.fallBackUnless(this.builder.reduce("all", this.startMask));
-      this.startMask = literal("i1", 1, true);
-    }
+    const { environment, fallback } = this.inputs;
+    const { hasTail, rows } = environment.mapping;
+    if (fallback && hasTail) this.fallBackUnless(environment.isFull(this.builder));
+    if (fallback && rows > 1) this.fallBackUnless(environment.hasRows(this.builder, rows));
     this.builder.jump(this.stations[0].body);
     for (const step of this.divergence.schedule.steps) {
       this.widenTest(step);
@@ -108,7 +107,7 @@ class Widener {
 
   private fallBackUnless(condition: Operand): void {
     const next = this.builder.newBlock();
-    this.builder.branch(condition, next, this.inputs.fallback as LaneBlock);
+    this.builder.branchUsually(condition, next, this.inputs.fallback as LaneBlock);
     this.builder.block = next;
   }
 
@@ -160,7 +159,13 @@ class Widener {
       const staysScalar = !wide || (isCondition && isUniform(this.divergence.shapeOf(arg)));
       return staysScalar ? values.stored(arg) : values.vector(arg);
     });
-    return this.builder.compute(inst.op, inst.type, wide, args);
+    const result = this.builder.compute(inst.op, inst.type, wide, args);
+    if (this.divergence.speculated.has(inst)) {
+      this.fallBackUnless(speculationHolds(values, inst, result));
+      const message = "this is taken to stay evenly spaced; where it does not, slower code runs";
+      this.inputs.marks.remarks.push({ message, position: inst.position });
+    }
+    return result;
   }
 
   private widenOther(inst: Inst, mask: Operand, group: AccessGroup | undefined): void {
@@ -194,7 +199,8 @@ class Widener {
         break;
       case "barrier": {
         const after = builder.newBlock();
-        builder.block.exit = { op: "barrier", args: [], targets: [after] };
+        const isPause = this.inputs.marks.pauses.has(inst);
+        builder.block.exit = { op: "barrier", args: [], targets: [after], isPause };
         builder.block = after;
         break;
       }
@@ -208,13 +214,18 @@ class Widener {
     for (const child of step.children) if (divergence.isAwaited(child)) this.clear(child);
     const mask = this.maskOf(step);
     const [first, second] = step.targets;
-    if (!first) return;
+    const { marks, fallback, end } = this.inputs;
+    if (!first || marks.restarts.has(step.block)) {
+      const next = marks.restarts.has(step.block) ? fallback : end;
+      if (next) builder.jump(next);
+      return;
+    }
     if (!second) {
       this.takeEdge(step, first);
       return;
     }
-    const condition = values.stored(terminator(step.block).args[0]);
     if (divergence.diverges(step)) {
+      const condition = values.stored(terminator(step.block).args[0]);
       this.send(step, first, builder.binary("and", mask, condition));
       this.send(step, second, builder.binary("and", mask, builder.not(condition)));
       const [waiting = Infinity] = divergence.waitingPast(step);
@@ -222,19 +233,29 @@ class Widener {
       return;
     }
     const edges = [builder.newBlock(), builder.newBlock()];
-    if (condition.wide) {
-      const notAll = builder.newBlock();
-      builder.branch(builder.reduce("all", condition), edges[0], notAll);
-      builder.block = notAll;
-      this.fallBackUnless(builder.not(builder.reduce("any", condition)));
-      builder.jump(edges[1]);
-    } else {
-      builder.branch(condition, edges[0], edges[1]);
-    }
+    this.branchTogether(step, edges);
     step.targets.forEach((target, index) => {
       builder.block = edges[index];
       this.takeEdge(step, target);
     });
+  }
+
+  private branchTogether(step: Step, [first, second]: LaneBlock[]): void {
+    const { builder, values } = this;
+    const end = terminator(step.block);
+    const [condition] = end.args;
+    const allTrue = allLanesGive(values, condition, true);
+    if (this.divergence.isGuard(step)) {
+      const notAll = builder.newBlock();
+      builder.branch(allTrue, first, notAll);
+      builder.block = notAll;
+      this.fallBackUnless(allLanesGive(values, condition, false));
+      builder.jump(second);
+    } else if (this.inputs.marks.unanimous.has(end)) {
+      builder.branchUsually(allTrue, first, second);
+    } else {
+      builder.branch(allTrue, first, second);
+    }
   }
 
   /** Before any lane can be sent to a block, none waits there. */

@@ -5,8 +5,9 @@
  * replaced by one that traps. A load's is only noted, which takes one instruction, and the code
  * traps before it returns. Private and local addresses wrap, as the vectorizer lets them.
  */
+
+import { isExclusive } from "../spmd/address-form.js";
 import { isLiteral, type LaneAddress, type Operand } from "../spmd/lane-ir.js";
-import { isExclusive } from "../spmd/widen-address.js";
 import { type Expr, expr, get, variable, type WasmFunction } from "./code.js";
 import { EVEN_WORDS, I32, I32X4, I64, joinPairs, ODD_WORDS } from "./formats.js";
 import { LOW_MARGIN } from "./memory-map.js";

@@ -21,8 +21,9 @@ export interface WasmCode {
 
 const SIMD_128: VectorTarget = { registerBytes: 16, registerCount: 16, hasFma: false };
 
-/** A vector has no fewer than a register's 32-bit lanes. */
+/** A vector has no fewer than a register's 32-bit lanes, and no more than its bytes. */
 const MIN_LANES = 4;
+const MAX_LANES = 16;
 
 export function generateModule(
   module: Module,
@@ -30,7 +31,8 @@ export function generateModule(
   variant: Variant,
   { sharedMemory }: WasmTarget,
 ): Omit<WasmCode, "bytes"> & { wasm: WasmModule } {
-  const fitted = variant.maxLanes < MIN_LANES ? { ...variant, maxLanes: 1 } : variant;
+  const maxLanes = variant.maxLanes < MIN_LANES ? 1 : Math.min(variant.maxLanes, MAX_LANES);
+  const fitted = { ...variant, maxLanes };
   const { code, scratch, remarks } = generateLaneCode(module, kernel, fitted, SIMD_128);
   const functions = writeWasm(code, sharedMemory);
   return { wasm: { kernelName: kernel.signature.name, sharedMemory, functions }, scratch, remarks };

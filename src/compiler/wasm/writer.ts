@@ -96,6 +96,8 @@ class Writer {
         return this.accesses.writeLanes(inst);
       case "atomic":
         return this.atomics.write(inst);
+      case "prefetch":
+        return [];
       case "fence":
         if (inst.scope === "device" && this.sharedMemory) this.fn.emit(expr("atomic.fence", []));
         return [];

@@ -96,7 +96,7 @@ export class CpuDevice implements Device {
     const dispatcher = new Dispatcher(() => new Pool(toolchain().loadPoolRoutines(), units.end));
     return new CpuDevice(description, units, {
       heap: new Heap(allocator, description.maxAllocationBytes),
-      workshop: { toolchain, dispatcher, units },
+      workshop: { toolchain, dispatcher, units, cacheBytes: description.cacheBytes },
       generateKernel,
     });
   }

@@ -38,12 +38,18 @@ export class LaunchJob implements Job {
     private readonly command: LaunchCommand,
     unitCount: number,
   ) {
-    const { range } = command;
+    const { range, memoryBytes } = command;
     this.kernel = command.kernel as CpuKernel;
     this.payloadBytes = launchLayout.arguments + command.arguments.length;
     this.onCallingThread = command.onCallingThread === true;
     this.workItems = range.globalSize[0] * range.globalSize[1] * range.globalSize[2];
-    const { variant, tiling } = planLaunch(this.kernel.facts, range, command.arguments, unitCount);
+    const { variant, tiling } = planLaunch(
+      this.kernel.facts,
+      range,
+      command.arguments,
+      unitCount,
+      memoryBytes,
+    );
     this.tiling = tiling;
     this.code = this.kernel.codeFor(variant, this.workItems);
   }
@@ -71,6 +77,7 @@ export class LaunchJob implements Job {
       localArgumentBytes: command.localArgumentBytes,
       programData: kernel.program.dataAddress,
       printfBuffer: this.printfBuffer === 0 ? 0n : BigInt(this.printfBuffer),
+      overflowsCache: command.memoryBytes > kernel.program.workshop.cacheBytes,
     };
     writeLaunchHeader(record.slab.view, record.payload, inputs);
     record.slab.bytes.set(command.arguments, record.payload + launchLayout.arguments);

@@ -14,6 +14,8 @@ export interface Workshop {
   toolchain(): Toolchain;
   readonly dispatcher: Dispatcher;
   readonly units: Units;
+  /** Of the processor's last level of cache. */
+  readonly cacheBytes: number;
 }
 
 export interface KernelSource extends LlvmSource {

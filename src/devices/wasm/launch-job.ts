@@ -75,7 +75,13 @@ export class LaunchJob implements Job {
     const { range } = command;
     const kernel = command.kernel as WasmKernel;
     const threads = units.end - units.first;
-    const { variant, tiling } = planLaunch(kernel.facts, range, command.arguments, threads);
+    const { variant, tiling } = planLaunch(
+      kernel.facts,
+      range,
+      command.arguments,
+      threads,
+      command.memoryBytes,
+    );
     this.kernel = kernel;
     this.tiling = tiling;
     this.tiles = tiling.tileCount[0] * tiling.tileCount[1] * tiling.tileCount[2];

@@ -124,6 +124,7 @@ export function launch(queue: Queue, type: number, kernel: ClKernel, given: NdRa
     range,
     arguments: bound.block.slice(),
     localArgumentBytes: bound.localBytes,
+    memoryBytes: bound.mems.reduce((sum, mem) => sum + mem.size, 0),
     onCallingThread: queue.runsOnCallingThread,
   };
   return { type, work, uses: [code.executable, ...bound.mems], accesses: bound.accesses };

@@ -1,0 +1,93 @@
+/** What the caches could be told of a kernel's accesses to global memory. No hint changes a result. */
+import { rootObject } from "../analysis/memory.js";
+import { intConst, signedValue } from "../ir/constants.js";
+import { type Access, type Func, isPure, type Value } from "../ir/ir.js";
+import type { AddressForm } from "./address-form.js";
+import type { LaneMapping } from "./environment.js";
+import type { Marks } from "./marks.js";
+import { dimensionOf } from "./shape-sources.js";
+
+/** In bytes. Less leaves too little time to fetch, and more is evicted first. */
+const AHEAD = { least: 256, most: 16_384 };
+const ITERATIONS_AHEAD = 2n;
+const MAX_DEPTH = 12;
+
+/** A uniform count of steps, and the size of each. */
+export interface Distance {
+  count: Value;
+  bytes: bigint;
+}
+
+export class CacheHints {
+  private readonly readBuffers = new Set<Value>();
+  private readonly perGroup = new Map<Value, number>();
+
+  constructor(
+    fn: Func,
+    private readonly marks: Marks,
+    private readonly mapping: LaneMapping,
+  ) {
+    for (const block of fn.blocks) {
+      for (const { op, args } of block.insts) {
+        if (op === "load" || op === "atomic") this.readBuffers.add(rootObject(args[0]));
+      }
+    }
+  }
+
+  /** Whether this is a store to a buffer that the kernel never reads. */
+  isOutput({ op, args: [address], volatile }: Access): boolean {
+    if (op !== "store" || address.type !== "ptr.global" || volatile) return false;
+    return !this.readBuffers.has(rootObject(address));
+  }
+
+  /** How far on a load will soon read, where the processor would not foresee it. */
+  lookAhead({ args: [address] }: Access, { terms }: AddressForm): Distance | undefined {
+    if (address.type !== "ptr.global") return undefined;
+    for (const { value, scale } of terms) {
+      const step = this.marks.pausedCounters.get(value);
+      if (step) return { count: step, bytes: ITERATIONS_AHEAD * scale };
+    }
+    // A group loads in a burst and then computes, and the processor's own prefetching stops there.
+    const step = this.mapping.localSize ? this.stepToNextGroup(address, 0) : 0;
+    if (!(step > 0 && step <= AHEAD.most)) return undefined;
+    return { count: intConst("i64", Math.ceil(AHEAD.least / step)), bytes: BigInt(step) };
+  }
+
+  /** How much greater a value is in the next work-group along dimension 0, or NaN. */
+  private stepToNextGroup(value: Value, depth: number): number {
+    const step = this.perGroup.get(value) ?? this.findStep(value, depth);
+    this.perGroup.set(value, step);
+    return step;
+  }
+
+  private findStep(value: Value, depth: number): number {
+    if (value.op === "workitem" && dimensionOf(value) === 0) {
+      if (value.query === "group_id") return 1;
+      return value.query === "global_id" ? (this.mapping.localSize?.[0] as number) : 0;
+    }
+    if (!isPure(value)) return 0;
+    if (depth === MAX_DEPTH) return Number.NaN;
+    const steps = value.args.map((arg) => this.stepToNextGroup(arg, depth + 1));
+    if (steps.every((step) => step === 0)) return 0;
+    const [a, b] = steps;
+    const second = value.args[1];
+    const constant = second?.op === "const" ? Number(signedValue(second)) : Number.NaN;
+    switch (value.op) {
+      case "add":
+      case "ptradd":
+        return a + b;
+      case "sub":
+        return a - b;
+      case "mul":
+        return a * constant;
+      case "shl":
+        return a * 2 ** constant;
+      case "trunc":
+      case "sext":
+      case "zext":
+        return a;
+      default:
+        return Number.NaN;
+    }
+  }
+}
