@@ -14,6 +14,8 @@ export const MEMORY_DESCRIPTOR = 4;
 
 /** The heap starts at a multiple of this, in the file and in memory. */
 export const HUGE_PAGE_BYTES = 2 ** 21;
+/** The largest ordinary page of the systems we run on. */
+export const PAGE_BYTES = 2 ** 16;
 
 /** A handle is the address of a slot in the host, which points to the dispatch table. */
 export const HANDLE_SLOTS = 2 ** 24;

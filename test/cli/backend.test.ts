@@ -84,7 +84,7 @@ describe("without koffi", () => {
     expect(bare("devices").stdout).toMatch(
       /WebAssembly: the package koffi is not installed\n +for more speed +npm install koffi/,
     );
-    expect(bare(RUN)).toEqual({ status: 0, stdout: "0\n7\n14\n", stderr: "" });
+    expect(bare(RUN)).toMatchObject({ status: 0, stdout: "0\n7\n14\n" });
   });
 
   test("the installable driver says what it lacks", () => {

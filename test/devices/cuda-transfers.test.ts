@@ -4,6 +4,7 @@ import type { Triple } from "../../src/compiler/cpu/launch.js";
 import { addressOf } from "../../src/devices/cpu/native.js";
 import { copyOnHost, piecesOf, sheetsOf } from "../../src/devices/cuda/boxes.js";
 import type { Region } from "../../src/devices/device.js";
+import { lackOfKoffi } from "../support/needs.js";
 import { at, device, download, onGpu, read, run, upload, write } from "./cuda-support.js";
 
 type Layout = Omit<Region<unknown>, "memory">;
@@ -54,7 +55,9 @@ function checkCopies(
   fc.assert(property, SETTINGS);
 }
 
-test.each([7, 64, SIZE])("pieces of at most %i bytes cover a box exactly", (limit) => {
+test.for([7, 64, SIZE])("pieces of at most %i bytes cover a box exactly", (limit, { skip }) => {
+  const lack = lackOfKoffi();
+  skip(lack !== undefined, lack);
   checkCopies((to, from, box) => {
     for (const piece of piecesOf(sheetsOf(to, from, box), limit)) {
       expect(piece.rowBytes * piece.rowCount).toBeLessThanOrEqual(limit);

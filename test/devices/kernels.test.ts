@@ -1,7 +1,7 @@
 /** The device with the real compiler: what the two must agree on. */
 import { expect, test, vi } from "vitest";
 import { inspectKernel } from "../../src/devices/cpu/inspect.js";
-import { openChosenCpu } from "../../src/devices/cpu-backend.js";
+import { chooseBackend, openChosenCpu } from "../../src/devices/cpu-backend.js";
 import { type Argument, buildModule, type Range, toNdRange } from "../support/interpret.js";
 import { lackOfNative } from "../support/needs.js";
 import { deviceRunner } from "../support/runner.js";
@@ -48,7 +48,8 @@ test("local variables, local arguments and frames share the scratch memory", () 
 
 test.each([
   ["", 2 ** -140],
-  ["-cl-denorms-are-zero", 0],
+  // WebAssembly has no such mode, and the specification does not ask for one.
+  ["-cl-denorms-are-zero", chooseBackend().name === "native" ? 0 : 2 ** -140],
 ])("a subnormal product under '%s'", (options, expected) => {
   const data = Float32Array.of(2 ** -70);
   run("kernel void test(global float *x) { x[0] *= x[0]; }", 1, [data], options);

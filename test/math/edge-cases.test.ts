@@ -137,8 +137,11 @@ describe.each(floatNames)("%s", (type) => {
       expect(run("erf(x)", least) / least).toBeCloseTo(2 / Math.sqrt(Math.PI), 5);
       expect(run("hypot(x, y)", 3 * least, 4 * least)).toBe(5 * least);
       expect(run("remquo(x, y, &count), count", 1.75 * least, least)).toBe(2);
-      const isKept = type === "double" && runner.flushesOnlyFloats;
-      expect(run("cbrt(x)", least / 8) / Math.cbrt(least)).toBeCloseTo(isKept ? 0.5 : 0, 14);
+      const isKept = runner.unflushedTypes?.includes(type);
+      expect(run("cbrt(x)", least / 8) / Math.cbrt(least)).toBeCloseTo(
+        isKept ? 0.5 : 0,
+        type === "float" ? 6 : 14,
+      );
     }
   });
 });

@@ -20,5 +20,5 @@ export function gpuRunner(): KernelRunner | undefined {
         return generatePtx(module, kernel, kind() === "general" ? general : variant);
       }),
   );
-  return { ...runner, flushesOnlyFloats: true };
+  return { ...runner, unflushedTypes: ["double"] };
 }

@@ -10,8 +10,8 @@ export const variantKinds: VariantKind[] = ["draft", "quick", "full", "general"]
 export interface KernelRunner {
   name: string;
   hasFma: boolean;
-  /** `-cl-denorms-are-zero` leaves doubles alone, as the specification allows. */
-  flushesOnlyFloats?: boolean;
+  /** The types that `-cl-denorms-are-zero` leaves alone, as the specification allows. */
+  unflushedTypes?: string[];
   /** Changes the buffers in place, and gives what the kernel printed. */
   run(module: Module, kernel: string, range: Range, args: Argument[], kind?: VariantKind): string;
 }

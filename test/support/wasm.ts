@@ -4,10 +4,11 @@ import { openWasmDevice } from "../../src/devices/wasm/index.js";
 import { deviceRunner, type KernelRunner, variantOfKind } from "./runner.js";
 
 export function wasmRunner(): KernelRunner {
-  return deviceRunner("WebAssembly", (kind) =>
+  const runner = deviceRunner("WebAssembly", (kind) =>
     openWasmDevice({
       generate: (module, kernel, variant, target) =>
         generateWasm(module, kernel, variantOfKind(variant, kind()), target),
     }),
   );
+  return { ...runner, unflushedTypes: ["float", "double"] };
 }

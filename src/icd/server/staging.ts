@@ -14,9 +14,9 @@ import {
   type Stream,
 } from "../../devices/device.js";
 import type { Heap } from "../../devices/heap.js";
+import { PAGE_BYTES } from "../protocol.js";
 import { type AddressedRegion, hostCopyJob } from "./host-copy.js";
 import type { Lane } from "./lane.js";
-import { PAGE_BYTES } from "./system.js";
 
 const PIECE_BYTES = 4 * 2 ** 20;
 /** The host copies one piece while the device copies another. */

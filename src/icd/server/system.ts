@@ -1,7 +1,7 @@
 /** The few system calls that the server needs and Node lacks. The numbers are Linux's. */
 import { writeSync } from "node:fs";
 import { koffi } from "../../devices/ffi.js";
-import { HUGE_PAGE_BYTES, MEMORY_DESCRIPTOR, SOCKET_DESCRIPTOR } from "../protocol.js";
+import { HUGE_PAGE_BYTES, MEMORY_DESCRIPTOR, PAGE_BYTES, SOCKET_DESCRIPTOR } from "../protocol.js";
 
 const libc = koffi().load(null);
 const mmap = libc.func("int64_t mmap(uint64_t, size_t, int, int, int, int64_t)");
@@ -30,9 +30,6 @@ const PR_SET_PDEATHSIG = 1;
 const SIGKILL = 9;
 const SYS_FUTEX = process.arch === "x64" ? 202 : 98;
 const FUTEX_WAKE = 1;
-
-/** The largest page of the systems we run on. */
-export const PAGE_BYTES = 2 ** 16;
 
 /** Maps part of the inherited memory file, at `address` or else anywhere. Gives where, if it can. */
 export function mapShared(offset: number, byteLength: number, address = 0): number | undefined {
