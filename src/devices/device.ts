@@ -43,6 +43,7 @@ export interface DeviceDescription {
   cacheLineBytes: number;
   localMemoryBytes: number;
   maxWorkGroupSize: number;
+  subGroupSize: number;
   printfBufferBytes: number;
   /** Its memory is the host's, so `DeviceMemory.view` works. */
   sharesHostMemory: boolean;
@@ -98,7 +99,7 @@ export interface LaunchCommand {
   kind: "launch";
   kernel: DeviceKernel;
   range: NdRange;
-  /** The argument block of `KernelSignature`. The command owns it. */
+  /** The argument block of `KernelSignature`. It never changes, and commands may share it. */
   arguments: Uint8Array;
   localArgumentBytes: number;
   /** The size of all the buffers and images that the kernel can reach, or `Infinity`. */
@@ -129,6 +130,11 @@ export interface Submission {
 export interface Stream {
   /** Whatever goes wrong, code generation included, is told in the outcome. */
   submit(command: Command, observer: (outcome: Outcome) => void): Submission;
+  /**
+   * On an idle stream: runs a launch to its end now, if that is quicker than submitting it, and tells
+   * whether it has. Such a launch has not failed and has no outcome.
+   */
+  runAtOnce?(command: LaunchCommand): boolean;
   /** The stream must be idle. */
   release(): void;
 }

@@ -1,10 +1,10 @@
 /** A kernel on either CPU back end: its variants, and the choice of code for each launch. */
-import type { NdRange } from "../compiler/cpu/launch.js";
+import type { NdRange, Tiling } from "../compiler/cpu/launch.js";
 import { generalVariant, planLaunch, type Variant } from "../compiler/cpu/plan.js";
 import type { Kernel } from "../compiler/ir/ir.js";
-import { type KernelFacts, kernelFacts } from "../compiler/kernel-facts.js";
-import type { DeviceKernel } from "./device.js";
-import { isSameData } from "./same-data.js";
+import { type KernelFacts, kernelFacts, mayLoop } from "../compiler/kernel-facts.js";
+import type { DeviceKernel, LaunchCommand } from "./device.js";
+import { hasWords, isSameData, isSameRange } from "./same-data.js";
 import { type CodeMaker, type Tier, TieredCode } from "./tiered-code.js";
 
 export const MAX_WORK_GROUP_SIZE = 4096;
@@ -14,6 +14,14 @@ export const MAX_VARIANTS = 12;
 const MAX_FORMAT_VARIANTS = 52;
 const PREFERRED_GROUP_MULTIPLE = 16;
 
+export interface LaunchPlan {
+  readonly range: NdRange;
+  readonly threads: number;
+  readonly memoryBytes: number;
+  readonly variant: Variant;
+  readonly tiling: Tiling;
+}
+
 export class TieredKernel<Code extends Tier, Program extends CodeMaker<Code>>
   implements DeviceKernel
 {
@@ -22,9 +30,15 @@ export class TieredKernel<Code extends Tier, Program extends CodeMaker<Code>>
   readonly localVariableBytes: number;
   readonly privateBytes: number;
   readonly facts: KernelFacts;
+  /** Some launch has taken next to no time, and the kernel is sure to end and prints nothing. */
+  hasBeenTiny = false;
   private readonly variants: TieredCode<Code>[] = [];
   private general: Code | undefined = undefined;
   private hasLaunched = false;
+  /** Programs repeat their launches. */
+  private lastPlan: LaunchPlan | undefined = undefined;
+  private lastFound: { variant: Variant; tiers: TieredCode<Code> } | undefined = undefined;
+  private knownToLoop: boolean | undefined = undefined;
 
   constructor(
     readonly program: Program,
@@ -34,6 +48,25 @@ export class TieredKernel<Code extends Tier, Program extends CodeMaker<Code>>
     this.facts = kernelFacts(definition);
     this.localVariableBytes = this.facts.localVariableBytes;
     this.privateBytes = this.facts.privateBytes;
+  }
+
+  /** If not, its time follows from its range, whatever its arguments and their contents. */
+  get mayLoop(): boolean {
+    this.knownToLoop ??= mayLoop(this.definition);
+    return this.knownToLoop;
+  }
+
+  planFor({ range, arguments: args, memoryBytes }: LaunchCommand, threads: number): LaunchPlan {
+    const last = this.lastPlan;
+    const isRepeated =
+      last?.threads === threads &&
+      last.memoryBytes === memoryBytes &&
+      isSameRange(last.range, range) &&
+      hasWords(args, last.variant.argumentWords);
+    if (isRepeated) return last;
+    const { variant, tiling } = planLaunch(this.facts, range, args, threads, memoryBytes);
+    this.lastPlan = { range, threads, memoryBytes, variant, tiling };
+    return this.lastPlan;
   }
 
   async precompile(range?: NdRange): Promise<void> {
@@ -75,7 +108,10 @@ export class TieredKernel<Code extends Tier, Program extends CodeMaker<Code>>
   }
 
   private knownTiers(variant: Variant): TieredCode<Code> | undefined {
-    return this.variants.find((known) => isSameData(known.variant, variant));
+    if (this.lastFound?.variant === variant) return this.lastFound.tiers;
+    const tiers = this.variants.find((known) => isSameData(known.variant, variant));
+    if (tiers) this.lastFound = { variant, tiers };
+    return tiers;
   }
 
   private generalCode(): Code {

@@ -282,6 +282,11 @@ export interface DriverExtras {
   buildDiagnostics(program: Handle, device: Handle): readonly Diagnostic[];
   /** Why the event's status is negative, if it is. */
   eventFailure(event: Handle): ClError | undefined;
+  /**
+   * Whether a queue or a kernel stays usable as it is, until the application releases or changes
+   * something. A kernel is so from a launch on, while only the values of its arguments change.
+   */
+  isSteady(queueOrKernel: Handle): boolean;
   /** Takes in what the devices have finished, and runs the callbacks that are due. Never blocks. */
   poll(): void;
   /**

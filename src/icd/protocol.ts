@@ -7,7 +7,7 @@
  */
 
 /** An installed shim outlives an upgrade of the package, so every change to a message raises this. */
-export const PROTOCOL_VERSION = 3;
+export const PROTOCOL_VERSION = 4;
 
 export const SOCKET_DESCRIPTOR = 3;
 export const MEMORY_DESCRIPTOR = 4;
@@ -62,6 +62,24 @@ export const JOB_EVENT_CALLBACK = 2;
 /** Operands: an address and a length. */
 export const JOB_PRINT = 3;
 
+/**
+ * The host keeps each request that the server has promised to accept again, at a place that follows
+ * from its bytes. To repeat one it posts that place, as a byte in a ring, and then raises the count.
+ */
+export const PROMISE_COUNT = 128;
+export const PROMISE_WORDS = 32;
+/** The place of a request that is too long to keep. */
+export const NO_PROMISE = PROMISE_COUNT;
+export const POST_COUNT_AT = 1024;
+export const POSTS_AT = 2048;
+/** A power of two. After so many posts in a row the host waits for a reply, which empties the ring. */
+export const POST_COUNT = 2048;
+
+/** What a reply says of promises: those given hold, this request gets one too, or none holds. */
+export const VERDICT_KEEP = 0;
+export const VERDICT_PROMISE = 1;
+export const VERDICT_REVOKE = 2;
+
 /** A ticket is where a host thread waits for a deferred reply: a wait state, a status, an owner flag. */
 export const TICKETS_AT = 4096;
 export const TICKET_BYTES = 16;
@@ -77,16 +95,18 @@ export const CALLBACK_BYTES = 24;
 export const CALLBACK_COUNT = 2 ** 20;
 
 /**
- * One call at a time. The request is a serial number, written last, a dispatch slot, the C arguments
- * as 8-byte words, and copies of what they point to, each a length (-1 for null) and bytes padded to
- * a word. The number shares a cache line with the arguments, so one transfer brings the server both.
+ * One call at a time. The request is a serial number, written last; a dispatch slot and a place for a
+ * promise, 2 bytes each; the C arguments as 8-byte words; and copies of what they point to, each a
+ * length (-1 for null) and bytes padded to a word. The number shares a cache line with the arguments,
+ * so one transfer brings the server both.
  *
- * The reply is a wait state, a status, a ticket (or -1), a count of actions, a result and the actions.
+ * The reply is a wait state, a status, a ticket (or -1), a count of actions, a result, a verdict and
+ * the actions.
  */
 export const REQUEST_AT = 2 ** 25;
 export const MESSAGE_BYTES = 2 ** 28;
 export const REPLY_AT = REQUEST_AT + MESSAGE_BYTES;
-export const REPLY_ACTIONS_AT = REPLY_AT + 24;
+export const REPLY_ACTIONS_AT = REPLY_AT + 32;
 export const CONTROL_BYTES = REPLY_AT + MESSAGE_BYTES;
 
 /** Followed by an address in the host, a length and bytes padded to a word. */

@@ -88,6 +88,10 @@ export class Registry {
     this.handles.free(object.handle);
   }
 
+  find(handle: Handle): ClObject | undefined {
+    return this.objects.get(handle);
+  }
+
   resolve<Instance extends ClObject>(
     type: ObjectClass<Instance>,
     handle: Handle,

@@ -46,7 +46,7 @@ beforeAll(() => {
   expect(weftcl(["icd", "install", "--dir", env.OCL_ICD_VENDORS]).stderr).toBe("");
 });
 
-describe.each(["calls", "faults", "gpu"])("%s", (name) => {
+describe.each(["calls", "repeats", "faults", "gpu"])("%s", (name) => {
   const source = `test/icd/hosts/${name}.c`;
   const rows = readFileSync(inRepository(source), "utf8").matchAll(/\{"([^"]+)", \w+\},/g);
   const scenarios = Array.from(rows, (row) => row[1]).filter(

@@ -1,4 +1,5 @@
 /** The native CPU device. Opening it is cheap: LLVM and the threads are first needed by a kernel. */
+import { SUB_GROUP_WIDTH } from "../../compiler/cpu/target.js";
 import type { Module } from "../../compiler/ir/ir.js";
 import { isEmpty } from "../box.js";
 import type {
@@ -20,7 +21,7 @@ import { llvmInstallation } from "./llvm/library.js";
 import { type Allocator, adoptMemory, Heap } from "./memory.js";
 import { once } from "./native.js";
 import { Pool, type Units } from "./pool/pool.js";
-import { CpuProgram, type GenerateKernel } from "./program.js";
+import { type CpuKernel, CpuProgram, type GenerateKernel } from "./program.js";
 import type { Settings } from "./settings.js";
 import { cpuLevels } from "./targets.js";
 import { Toolchain } from "./toolchain.js";
@@ -57,6 +58,7 @@ function describeHost(processor: Processor, settings: Settings): DeviceDescripti
     cacheLineBytes: maker?.vendor === "Apple" ? 128 : 64,
     localMemoryBytes: LOCAL_MEMORY_BYTES,
     maxWorkGroupSize: MAX_WORK_GROUP_SIZE,
+    subGroupSize: SUB_GROUP_WIDTH,
     printfBufferBytes: PRINTF_BUFFER_BYTES,
     sharesHostMemory: true,
   };
@@ -119,6 +121,9 @@ export class CpuDevice implements Device {
     return {
       submit: (command, observer) =>
         this.dispatcher.submit(list, jobFor(command, unitCount), observer),
+      runAtOnce: (command) =>
+        (command.kernel as CpuKernel).hasBeenTiny &&
+        new LaunchJob(command, unitCount).runIfTiny(this.dispatcher.startedPool()),
       release: (): void => {}, // An idle stream holds nothing.
     };
   }

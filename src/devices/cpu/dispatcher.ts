@@ -232,7 +232,7 @@ export class Dispatcher {
     return record;
   }
 
-  private startedPool(): Pool {
+  startedPool(): Pool {
     if (this.poolError) throw this.poolError;
     try {
       this.pool ??= this.startPool();

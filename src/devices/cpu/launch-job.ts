@@ -3,18 +3,20 @@ import {
   type LaunchInputs,
   launchLayout,
   scratchBytes,
-  type Tiling,
   writeLaunchHeader,
 } from "../../compiler/cpu/launch.js";
-import { planLaunch } from "../../compiler/cpu/plan.js";
 import { alignUp } from "../../compiler/ir/types.js";
 import { formatPrintfBuffer, resetPrintfBuffer } from "../../compiler/printf/format.js";
 import { DeviceError, type LaunchCommand, type Outcome } from "../device.js";
+import type { LaunchPlan } from "../tiered-kernel.js";
 import type { Job } from "./job.js";
 import { TRAILING_BYTES } from "./memory.js";
 import { type Address, allocateAligned, libc, viewAt } from "./native.js";
+import { StopReason } from "./pool/layout.js";
+import type { Pool } from "./pool/pool.js";
 import type { PoolRecord } from "./pool/records.js";
 import type { CpuKernel } from "./program.js";
+import { TINY_NANOSECONDS, TinyLaunches } from "./tiny-launches.js";
 import type { VariantCode } from "./variant-code.js";
 
 export const PRINTF_BUFFER_BYTES = 2 ** 20;
@@ -30,7 +32,7 @@ export class LaunchJob implements Job {
   readonly onCallingThread: boolean;
   private readonly kernel: CpuKernel;
   private readonly code: VariantCode;
-  private readonly tiling: Tiling;
+  private readonly plan: LaunchPlan;
   private readonly workItems: number;
   private printfBuffer: Address = 0;
 
@@ -38,20 +40,13 @@ export class LaunchJob implements Job {
     private readonly command: LaunchCommand,
     unitCount: number,
   ) {
-    const { range, memoryBytes } = command;
+    const { range } = command;
     this.kernel = command.kernel as CpuKernel;
     this.payloadBytes = launchLayout.arguments + command.arguments.length;
     this.onCallingThread = command.onCallingThread === true;
     this.workItems = range.globalSize[0] * range.globalSize[1] * range.globalSize[2];
-    const { variant, tiling } = planLaunch(
-      this.kernel.facts,
-      range,
-      command.arguments,
-      unitCount,
-      memoryBytes,
-    );
-    this.tiling = tiling;
-    this.code = this.kernel.codeFor(variant, this.workItems);
+    this.plan = this.kernel.planFor(command, unitCount);
+    this.code = this.kernel.codeFor(this.plan.variant, this.workItems);
   }
 
   isReady(): boolean {
@@ -59,8 +54,36 @@ export class LaunchJob implements Job {
     return this.code.loaded !== undefined;
   }
 
+  /** Runs it on this thread if it is tiny, and tells whether it has. Its kernel `hasBeenTiny`. */
+  runIfTiny(pool: Pool): boolean {
+    const { command, code, plan } = this;
+    const expected = this.expectedNanoseconds();
+    if (expected >= TINY_NANOSECONDS) return false;
+    code.tinyLaunches ??= new TinyLaunches(this.payloadBytes);
+    const tiny = code.tinyLaunches;
+    if (!tiny.takesNext()) return false;
+    const { record } = tiny;
+    if (tiny.plan === plan && tiny.localArgumentBytes === command.localArgumentBytes) {
+      this.copyArguments(record);
+    } else {
+      this.encode(record);
+      tiny.localArgumentBytes = command.localArgumentBytes;
+    }
+    pool.runWhole(record);
+    // Without scratch memory no tile has run. The pool then tries again, and reports it.
+    const hasRun = record.stopReason() === StopReason.none;
+    tiny.plan = hasRun ? plan : undefined;
+    if (hasRun) this.noteTime(tiny.judge(record.nanoseconds(), expected, plan.threads));
+    return hasRun;
+  }
+
+  private expectedNanoseconds(): number {
+    return this.code.lastNanoseconds * Math.max(this.workItems / this.code.lastWorkItems, 1);
+  }
+
   encode(record: PoolRecord): void {
-    const { command, kernel, code, tiling } = this;
+    const { command, kernel, code } = this;
+    const { tiling } = this.plan;
     const { entry, scratch } = code.loaded as NonNullable<VariantCode["loaded"]>;
     const tiles = tiling.tileCount[0] * tiling.tileCount[1] * tiling.tileCount[2];
     if (tiles > Number.MAX_SAFE_INTEGER) {
@@ -80,24 +103,23 @@ export class LaunchJob implements Job {
       overflowsCache: command.memoryBytes > kernel.program.workshop.cacheBytes,
     };
     writeLaunchHeader(record.slab.view, record.payload, inputs);
-    record.slab.bytes.set(command.arguments, record.payload + launchLayout.arguments);
-    const growth = Math.max(this.workItems / code.lastWorkItems, 1);
+    this.copyArguments(record);
     record.describe({
       entry,
       tiles,
-      isBrief: code.lastNanoseconds * growth < BRIEF_NANOSECONDS,
+      isBrief: this.expectedNanoseconds() < BRIEF_NANOSECONDS,
       scratchBytes: alignUp(scratchBytes(inputs), 128) + TRAILING_BYTES,
       flushSubnormals: kernel.program.module.flushSubnormals,
     });
   }
 
+  private copyArguments(record: PoolRecord): void {
+    record.slab.bytes.set(this.command.arguments, record.payload + launchLayout.arguments);
+  }
+
   conclude(record: PoolRecord, outcome: Outcome): void {
     this.code.backlog = 0;
-    if (!outcome.error) {
-      this.code.lastNanoseconds = record.nanoseconds();
-      this.code.totalNanoseconds += this.code.lastNanoseconds;
-      this.code.lastWorkItems = this.workItems;
-    }
+    if (!outcome.error) this.noteTime(record.nanoseconds());
     if (this.printfBuffer === 0) return;
     try {
       const { program } = this.kernel;
@@ -107,5 +129,16 @@ export class LaunchJob implements Job {
     } finally {
       libc().free(this.printfBuffer);
     }
+  }
+
+  private noteTime(nanoseconds: number): void {
+    const { code, kernel } = this;
+    code.backlog = 0;
+    code.lastNanoseconds = nanoseconds;
+    code.totalNanoseconds += nanoseconds;
+    code.lastWorkItems = this.workItems;
+    // A kernel with a loop may run long the next time, or wait for the host.
+    kernel.hasBeenTiny ||=
+      nanoseconds < TINY_NANOSECONDS && !kernel.facts.usesPrintf && !kernel.mayLoop;
   }
 }

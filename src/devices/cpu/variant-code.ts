@@ -7,6 +7,7 @@ import type { Job } from "./job.js";
 import { Compilation, type LlvmSource } from "./llvm/compilation.js";
 import type { Address } from "./native.js";
 import type { Units } from "./pool/pool.js";
+import type { TinyLaunches } from "./tiny-launches.js";
 import type { Toolchain } from "./toolchain.js";
 
 /** What the programs of one device share. */
@@ -68,6 +69,7 @@ export class VariantCode {
   /** Of its latest launch, by which the next one is foreseen. */
   lastNanoseconds = Infinity;
   lastWorkItems = 1;
+  tinyLaunches: TinyLaunches | undefined = undefined;
   /** Of all its launches, and of making it. */
   totalNanoseconds = 0;
   makingNanoseconds = 0;

@@ -2,21 +2,12 @@
 import type { NdRange, Triple } from "../../compiler/cpu/launch.js";
 import { type Grouping, gridsOf, launchHeader } from "../../compiler/ptx/launch.js";
 import { blockSize, type PtxVariant } from "../../compiler/ptx/plan.js";
+import { hasWords, isSameRange } from "../same-data.js";
 import type { KernelCode } from "./code.js";
 
 interface PlannedGrid {
   header: Uint8Array;
   size: Triple;
-}
-
-function isSameTriple(a: Triple | undefined, b: Triple | undefined): boolean {
-  return a && b ? a[0] === b[0] && a[1] === b[1] && a[2] === b[2] : a === b;
-}
-
-function hasWords(args: Uint8Array, words: PtxVariant["argumentWords"]): boolean {
-  if (words.length === 0) return true;
-  const view = new DataView(args.buffer, args.byteOffset);
-  return words.every(([offset, value]) => view.getUint32(offset, true) === value);
 }
 
 export class LaunchPlan {
@@ -39,10 +30,7 @@ export class LaunchPlan {
   suits(range: NdRange, args: Uint8Array, distinctBuffers: boolean): boolean {
     return (
       distinctBuffers === this.wanted.distinctBuffers &&
-      range.workDim === this.range.workDim &&
-      isSameTriple(range.globalSize, this.range.globalSize) &&
-      isSameTriple(range.globalOffset, this.range.globalOffset) &&
-      isSameTriple(range.localSize, this.range.localSize) &&
+      isSameRange(range, this.range) &&
       hasWords(args, this.wanted.argumentWords)
     );
   }

@@ -7,7 +7,6 @@ import {
   type Tiling,
   writeLaunchHeader,
 } from "../../compiler/cpu/launch.js";
-import { planLaunch } from "../../compiler/cpu/plan.js";
 import { bufferLayout, resetPrintfBuffer } from "../../compiler/printf/buffer.js";
 import { formatPrintfBuffer } from "../../compiler/printf/format.js";
 import type { LaunchCommand, Outcome, Region } from "../device.js";
@@ -75,13 +74,7 @@ export class LaunchJob implements Job {
     const { range } = command;
     const kernel = command.kernel as WasmKernel;
     const threads = units.end - units.first;
-    const { variant, tiling } = planLaunch(
-      kernel.facts,
-      range,
-      command.arguments,
-      threads,
-      command.memoryBytes,
-    );
+    const { variant, tiling } = kernel.planFor(command, threads);
     this.kernel = kernel;
     this.tiling = tiling;
     this.tiles = tiling.tileCount[0] * tiling.tileCount[1] * tiling.tileCount[2];

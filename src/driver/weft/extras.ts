@@ -40,6 +40,11 @@ export function createExtras({ registry, scheduler }: Platform): DriverExtras {
       const { hasEnded, failure } = registry.resolve(ClEvent, event).progress;
       return hasEnded ? failure : undefined;
     },
+    isSteady(handle) {
+      const object = registry.find(handle);
+      if (!object || object.referenceCount === 0) return false;
+      return object instanceof ClKernel ? object.arguments.isSteady : object instanceof Queue;
+    },
     poll: () => scheduler.poll(),
     whenEnded: (events, done) => whenEnded(resolveAll(registry, ClEvent, events), done),
     whenFinished: (queue, done) => whenFinished(registry.resolve(Queue, queue), done),

@@ -29,6 +29,9 @@ export class Call {
   /** Runs whether or not the call is refused. */
   onEnd?: (isRefused: boolean) => void;
 
+  /** The arguments of the `Driver` method, as far as they are decoded. */
+  readonly args: unknown[] = [];
+
   private argumentAt = FIRST_ARGUMENT_AT;
   private attachmentAt: number;
   private actionAt = REPLY_ACTIONS_AT;
@@ -99,13 +102,14 @@ export class Call {
   }
 
   /** `ticket` is where the caller then waits for its status, or -1. */
-  reply(status: number, result: Word, ticket: number): void {
+  reply(status: number, result: Word, ticket: number, verdict: number): void {
     const { control } = this;
     const header = REPLY_AT >> 2;
     control.ints[header + 1] = status;
     control.ints[header + 2] = ticket;
     control.ints[header + 3] = this.actionCount;
     control.writeWord(REPLY_AT + 16, result);
+    control.writeWord(REPLY_AT + 24, verdict);
     control.endWait(REPLY_AT);
   }
 

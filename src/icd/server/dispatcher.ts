@@ -30,6 +30,7 @@ import { Call } from "./call.js";
 import type { Control } from "./control.js";
 import { DECODERS, type Decoder, type Surroundings } from "./decode.js";
 import type { Host, Word } from "./host.js";
+import { isHarmless, Promises } from "./promises.js";
 import { report } from "./system.js";
 
 const NO_TICKET = -1;
@@ -40,6 +41,7 @@ interface Entry {
   argumentCount: number;
   decoders: Decoder[];
   isCommand: boolean;
+  isHarmless: boolean;
   /** Builds and releases, whose callbacks programs expect to have run when the call returns. */
   runsCallbacks: boolean;
 }
@@ -54,6 +56,7 @@ function entryAt(slot: number): Entry {
     argumentCount: cParameters(row).length,
     decoders: row.kinds.map((kind) => DECODERS[kind]),
     isCommand: row.kinds.at(-1) === "eventOut" && row.kinds.at(-2) === "handles",
+    isHarmless: isHarmless(name),
     runsCallbacks: name.startsWith("release") || row.kinds.includes("buildNotify"),
   };
 }
@@ -64,6 +67,7 @@ export class Dispatcher implements Surroundings {
   /** Queues whose every command blocks. */
   private readonly immediateQueues = new Set<Handle>();
   private readonly logsErrors = Boolean(process.env.WEFTCL_LOG_ERRORS);
+  private readonly promises: Promises;
   private callThatRunsCallbacks?: Call;
   /** The serial number of the last request. */
   private answered = 0;
@@ -76,7 +80,9 @@ export class Dispatcher implements Surroundings {
     readonly host: Host,
     readonly driver: Driver,
     private readonly extras: DriverExtras,
-  ) {}
+  ) {
+    this.promises = new Promises(control, driver, extras);
+  }
 
   callBack(pointer: bigint, first: Word, second: Word): void {
     if (this.callThatRunsCallbacks) this.callThatRunsCallbacks.callBack(pointer, first, second);
@@ -84,12 +90,19 @@ export class Dispatcher implements Surroundings {
   }
 
   hasRequest(): boolean {
-    return this.control.load(REQUEST_AT) !== this.answered;
+    return this.control.load(REQUEST_AT) !== this.answered || this.promises.hasPost();
   }
 
+  /** Takes the host's next call. The posts that came before a request are there once it is. */
   answer(): void {
+    if (this.promises.hasPost()) this.promises.takePost();
+    else this.answerRequest();
+  }
+
+  private answerRequest(): void {
     this.answered = this.control.ints[REQUEST_AT >> 2];
-    const slot = this.control.ints[(REQUEST_AT >> 2) + 1];
+    const slotAndPlace = this.control.ints[(REQUEST_AT >> 2) + 1];
+    const slot = slotAndPlace & 0xffff;
     this.entries[slot] ??= entryAt(slot);
     const entry = this.entries[slot];
     const call = new Call(this.control, entry.argumentCount);
@@ -101,7 +114,7 @@ export class Dispatcher implements Surroundings {
       result = this.perform(entry, call);
     } catch (error) {
       if (this.findsGpusFor(error)) {
-        this.answer();
+        this.answerRequest();
         return;
       }
       this.status = this.statusOf(entry, error);
@@ -109,7 +122,11 @@ export class Dispatcher implements Surroundings {
     }
     call.onEnd?.(this.status !== CL_SUCCESS);
     this.callThatRunsCallbacks = undefined;
-    call.reply(this.status, result, this.ticket);
+    const verdict =
+      this.status === CL_SUCCESS
+        ? this.promises.judge(entry.name, call.args, entry.isHarmless, slotAndPlace >> 16)
+        : this.promises.withoutPromise(entry.isHarmless);
+    call.reply(this.status, result, this.ticket, verdict);
   }
 
   /** After a fork or a crash the host may name a GPU that only an earlier server has opened. */
@@ -130,7 +147,7 @@ export class Dispatcher implements Surroundings {
     const { name, isCommand, returns } = entry;
     call.isBlocking =
       isCommand && this.immediateQueues.size > 0 && this.immediateQueues.has(call.subject);
-    const args: unknown[] = [];
+    const { args } = call;
     for (const decode of entry.decoders) {
       const decoded = decode(call, this);
       // Arrays of so many shapes come here that V8 would iterate them on its slow path.

@@ -13,6 +13,7 @@ import {
   type DeviceMemory,
   type DeviceProgram,
   type HostMemory,
+  type LaunchCommand,
   type Outcome,
   type Stream,
   type Submission,
@@ -82,6 +83,10 @@ class RelayStream implements Stream {
     this.last = held;
     this.advance();
     return held;
+  }
+
+  runAtOnce(command: LaunchCommand): boolean {
+    return this.stream.runAtOnce?.(command) ?? false;
   }
 
   release(): void {

@@ -16,6 +16,8 @@ void attach(struct call *call, const void *bytes, uint64_t size) {
   }
   *call->next++ = bytes ? size : UINT64_MAX;
   if (!bytes) return;
+  /* Requests are compared word by word, padding included. */
+  if (size % 8 != 0) call->next[size / 8] = 0;
   memcpy(call->next, bytes, size);
   call->next += (size + 7) / 8;
 }

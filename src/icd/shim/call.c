@@ -62,12 +62,17 @@ static bool exchange(struct session *session) {
 int32_t end_call(struct call *call) {
   struct session *session = call->session;
   if (!session) return call->status;
+  if (call->next && post_if_promised(call)) {
+    pthread_mutex_unlock(&session->turn);
+    return CL_SUCCESS;
+  }
   if (!call->next || !exchange(session)) {
     pthread_mutex_unlock(&session->turn);
     return call->next ? STATUS_NO_SERVER : call->status;
   }
 
   prepare_handles(session);
+  take_verdict(call);
   int32_t status = session->reply->status;
   int32_t ticket = session->reply->ticket;
   call->result = session->reply->result;

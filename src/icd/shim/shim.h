@@ -44,7 +44,8 @@ struct event_callback {
 
 struct request {
   atomic_uint serial;
-  uint32_t slot;
+  uint16_t slot;
+  uint16_t promise;
   uint64_t words[MESSAGE_BYTES / 8 - 1];
 };
 
@@ -54,6 +55,7 @@ struct reply {
   int32_t ticket;
   uint32_t action_count;
   uint64_t result;
+  uint64_t verdict;
   uint64_t actions[];
 };
 
@@ -66,6 +68,8 @@ struct control {
   atomic_uint only_gpu_busy;
   _Alignas(64) atomic_uint spinners;
   struct lane lanes[LANE_COUNT];
+  _Alignas(POST_COUNT_AT) atomic_uint post_count;
+  _Alignas(POSTS_AT) uint8_t posts[POST_COUNT];
   _Alignas(TICKETS_AT) struct ticket tickets[TICKET_COUNT];
 };
 
@@ -79,12 +83,21 @@ CHECK_OFFSET(callback_count, CALLBACK_COUNT_AT);
 CHECK_OFFSET(spinners, SPINNERS_AT);
 CHECK_OFFSET(host_cpu, HOST_CPU_AT);
 CHECK_OFFSET(lanes, LANES_AT);
+CHECK_OFFSET(post_count, POST_COUNT_AT);
+CHECK_OFFSET(posts, POSTS_AT);
 CHECK_OFFSET(tickets, TICKETS_AT);
 _Static_assert(sizeof(struct event_callback) == CALLBACK_BYTES, "a callback has changed");
 _Static_assert(offsetof(struct reply, actions) == REPLY_ACTIONS_AT - REPLY_AT,
                "a reply has changed");
 
 /* ---- session.c and launch.c ---- */
+
+/* A request that the server has promised to accept again. It has no words if there is none. */
+struct promise {
+  uint16_t slot;
+  uint16_t word_count;
+  uint64_t words[PROMISE_WORDS];
+};
 
 /* One server and the channel to it. Never freed, since a thread may hold it past the server's end.
  */
@@ -98,6 +111,9 @@ struct session {
   /* Held from the first word of a request to the last of its reply. */
   pthread_mutex_t turn;
   unsigned requests;
+  unsigned posts;
+  unsigned posts_since_reply;
+  struct promise promises[PROMISE_COUNT];
   atomic_int lanes_started;
   atomic_bool is_lost;
 };
@@ -116,6 +132,8 @@ void report(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void sleep_while(atomic_uint *word, unsigned value);
 void wake_all(atomic_uint *word);
 void wake_server(struct session *session);
+/* Tells the server which CPU the calling thread is on, and gives it. */
+int publish_cpu(struct session *session);
 /* Waits until a state is WAIT_OVER. False if the server is lost first. */
 bool await_server(struct session *session, atomic_uint *state, int spin_microseconds);
 /* Ends every wait and every lane of a session whose server is gone. */
@@ -127,7 +145,7 @@ void abandon_waits(struct session *session);
 void take_job(struct session *session, struct lane *lane, unsigned state);
 void serve_lane(struct session *session, int index);
 
-/* ---- call.c and attach.c ---- */
+/* ---- call.c, promises.c and attach.c ---- */
 
 struct call {
   struct session *session;
@@ -139,6 +157,11 @@ struct call {
 
 struct call begin_call(uint32_t slot, bool may_restart, const uint64_t *words, size_t count);
 int32_t end_call(struct call *call);
+
+/* For a complete request. False if it must be sent, and its reply awaited. */
+bool post_if_promised(struct call *call);
+/* Notes what the reply says of promises. */
+void take_verdict(struct call *call);
 
 /* Each adds to the request a copy of what an argument points to. */
 void attach(struct call *call, const void *bytes, uint64_t size);

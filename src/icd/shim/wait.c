@@ -45,12 +45,17 @@ static void take_offered_job(struct session *session) {
   if (atomic_load(&lane->state) == LANE_OFFERED) take_job(session, lane, LANE_OFFERED);
 }
 
+int publish_cpu(struct session *session) {
+  atomic_int *published = &session->control->host_cpu;
+  int cpu = sched_getcpu();
+  if (cpu != atomic_load(published)) atomic_store(published, cpu);
+  return cpu;
+}
+
 static void spin(struct session *session, atomic_uint *state, int duration) {
   struct control *control = session->control;
-  int cpu = sched_getcpu();
-  if (cpu != atomic_load(&control->host_cpu)) atomic_store(&control->host_cpu, cpu);
   /* On the server's own core, spinning only keeps it from answering. */
-  if (cpu == atomic_load(&control->server_cpu)) return;
+  if (publish_cpu(session) == atomic_load(&control->server_cpu)) return;
 
   atomic_fetch_add(&control->spinners, 1);
   int64_t deadline = 0;

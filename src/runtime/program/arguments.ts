@@ -13,6 +13,7 @@ import { ClImage } from "../memory/image.js";
 import type { MemObject } from "../memory/mem-object.js";
 import { type Access, type AccessMode, objectAccess } from "../memory/migration.js";
 import { Sampler } from "../memory/sampler.js";
+import type { Shared } from "../object.js";
 
 /**
  * What an argument was set to: a memory object, the size of a local one, or `null` where its bytes
@@ -23,8 +24,9 @@ type Binding = MemObject | number | null | undefined;
 /** The arguments as they are for one device. */
 export interface BoundArguments {
   device: ClDevice;
-  block: Uint8Array;
   mems: MemObject[];
+  /** Those, and the kernel's code. */
+  uses: Shared[];
   /** Present in a context with several memories. */
   accesses: Access[] | undefined;
   /** The room for local arguments, with the padding between them. */
@@ -37,6 +39,7 @@ export class Arguments {
   private readonly bindings: Binding[];
   /** Kept from launch to launch while no binding changes. */
   private bound: BoundArguments | undefined = undefined;
+  private lastSnapshot: Uint8Array | undefined = undefined;
 
   constructor(
     private readonly context: Context,
@@ -55,6 +58,12 @@ export class Arguments {
     return total;
   }
 
+  /** Whether they are as at the last launch, but for values, and nothing they name can end unasked. */
+  get isSteady(): boolean {
+    const { bound, context } = this;
+    return context.hasOneMemory && !!bound?.mems.every((mem) => mem.referenceCount > 0);
+  }
+
   at(index: number): KernelArgument {
     const { name, args } = this.signature;
     const argument = args[index];
@@ -67,6 +76,7 @@ export class Arguments {
 
   set(index: number, size: number, value: Uint8Array | null): void {
     const argument = this.at(index);
+    this.lastSnapshot = undefined;
     try {
       const binding = this.accept(argument, size, value);
       if (binding !== this.bindings[index]) this.bound = undefined;
@@ -136,16 +146,23 @@ export class Arguments {
     return null;
   }
 
-  /** The result's block is valid until the next call of any method. */
-  bind(device: ClDevice): BoundArguments {
+  /** The block as it is after `bind`, which nothing will change. */
+  snapshot(): Uint8Array {
+    this.lastSnapshot ??= this.block.slice();
+    return this.lastSnapshot;
+  }
+
+  /** `code` is the kernel's on that device. */
+  bind(device: ClDevice, code: Shared): BoundArguments {
     if (this.bound?.device !== device || !this.bound.mems.every((mem) => mem.isAlive)) {
       this.bound = undefined;
-      this.bound = this.layOut(device);
+      this.lastSnapshot = undefined;
+      this.bound = this.layOut(device, code);
     }
     return this.bound;
   }
 
-  private layOut(device: ClDevice): BoundArguments {
+  private layOut(device: ClDevice, code: Shared): BoundArguments {
     const { view } = this;
     const mems: MemObject[] = [];
     const accesses: Access[] | undefined = this.context.hasOneMemory ? undefined : [];
@@ -165,7 +182,7 @@ export class Arguments {
         accesses?.push(objectAccess(device, binding, accessMode(argument, binding)));
       }
     });
-    return { device, block: this.block, mems, accesses, localBytes };
+    return { device, mems, uses: [code, ...mems], accesses, localBytes };
   }
 
   private unusable(argument: KernelArgument, why: string): ClError {

@@ -72,7 +72,8 @@ function refuseLocalSize(range: NdRange, localSize: Triple, why: string): never 
 
 function checkLocalSize(kernel: ClKernel, device: ClDevice, range: NdRange, local: Triple): void {
   const { name, requiredLocalSize: required } = kernel.signature;
-  const limit = kernel.codeOn(device).kernel.maxWorkGroupSize;
+  const code = kernel.codeOn(device);
+  const limit = code.kernel.maxWorkGroupSize;
   for (let axis = 0; axis < 3; axis++) {
     const size = local[axis];
     if (!isSize(size) || size === 0) refuseLocalSize(range, local, "is not of positive integers");
@@ -85,7 +86,7 @@ function checkLocalSize(kernel: ClKernel, device: ClDevice, range: NdRange, loca
     if (required && size !== required[axis]) {
       refuseLocalSize(range, local, `is not the ${required.join(" x ")} that '${name}' requires`);
     }
-    if (range.globalSize[axis] % size !== 0) {
+    if (range.globalSize[axis] % size !== 0 && !code.executable.allowsPartialGroups) {
       const global = spell(range.globalSize, range);
       refuseLocalSize(range, local, `does not divide the global size ${global}`);
     }
@@ -107,7 +108,7 @@ export function launch(queue: Queue, type: number, kernel: ClKernel, given: NdRa
   const { device } = queue;
   queue.context.checkOwns(kernel, "kernel");
   const code = kernel.codeOn(device);
-  const bound = kernel.arguments.bind(device);
+  const bound = kernel.arguments.bind(device, code.executable);
   const range = checkRange(kernel, device, given);
   const localBytes = code.kernel.localVariableBytes + kernel.arguments.localBytes;
   if (localBytes > device.description.localMemoryBytes) {
@@ -122,12 +123,12 @@ export function launch(queue: Queue, type: number, kernel: ClKernel, given: NdRa
     kind: "launch",
     kernel: code.kernel,
     range,
-    arguments: bound.block.slice(),
+    arguments: kernel.arguments.snapshot(),
     localArgumentBytes: bound.localBytes,
     memoryBytes: bound.mems.reduce((sum, mem) => sum + mem.size, 0),
     onCallingThread: queue.runsOnCallingThread,
   };
-  return { type, work, uses: [code.executable, ...bound.mems], accesses: bound.accesses };
+  return { type, work, uses: bound.uses, accesses: bound.accesses };
 }
 
 export interface NativeCall {

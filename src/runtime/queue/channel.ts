@@ -1,5 +1,11 @@
 /** A stream of a device, counted so that the scheduler knows which devices are worth waiting on. */
-import type { Command as DeviceWork, Outcome, Stream, Submission } from "../../devices/device.js";
+import type {
+  Command as DeviceWork,
+  LaunchCommand,
+  Outcome,
+  Stream,
+  Submission,
+} from "../../devices/device.js";
 import { askDevice } from "../checks.js";
 import type { ClDevice } from "../device.js";
 import type { Load } from "./scheduler.js";
@@ -27,6 +33,10 @@ export class Channel {
       this.load.commands--;
       submitter.endOnDevice(outcome);
     });
+  }
+
+  runAtOnce(launch: LaunchCommand): boolean {
+    return this.stream.runAtOnce?.(launch) ?? false;
   }
 
   release(): void {

@@ -2,9 +2,10 @@
  * The edges that a queue adds to the graph, and when its commands go to the device.
  *
  * These edges only order. A failure passes along wait lists alone, so that one failed or cancelled
- * command does not take with it the unrelated ones that share its queue. Every method is called
- * with the scheduler paused.
+ * command does not take with it the unrelated ones that share its queue. Every method that
+ * changes the graph is called with the scheduler paused.
  */
+import type { LaunchCommand } from "../../devices/device.js";
 import * as cl from "../constants.js";
 import type { ClDevice } from "../device.js";
 import { Channel } from "./channel.js";
@@ -13,6 +14,8 @@ import type { Command } from "./command.js";
 export interface Ordering {
   /** A command that `awaitsAll` ends only after all those before it. */
   add(command: Command, awaitsAll: boolean): void;
+  /** Runs a launch to its end, if nothing is ahead of it and its device finds that quickest. */
+  runAtOnce?(launch: LaunchCommand): boolean;
   /** The last of the command's blockers has ended. */
   unblock(command: Command): void;
   /** The command has ended. */
@@ -40,6 +43,10 @@ export class InOrder implements Ordering {
     else this.firstWaiting = command;
     this.last = command;
     this.advance();
+  }
+
+  runAtOnce(launch: LaunchCommand): boolean {
+    return !this.last && this.channel.runAtOnce(launch);
   }
 
   unblock(): void {

@@ -70,7 +70,9 @@ export class Queue extends ContextObject {
   enqueue(order: Order, waitList: readonly ClEvent[], wantEvent: boolean): Handle {
     // Making the event's handle is the last step that can be refused.
     const event = wantEvent ? new ClEvent(this.context, this) : undefined;
-    const command = new Command(this, order, wantEvent);
+    const hasRun = waitList.length === 0 && this.runAtOnce(order);
+    if (hasRun && !event) return 0;
+    const command = new Command(this, hasRun ? emptyOrder(order.type) : order, wantEvent);
     if (event) event.progress = command;
     const isFence = order.type === cl.CL_COMMAND_MARKER || order.type === cl.CL_COMMAND_BARRIER;
     this.scheduler.pause();
@@ -82,6 +84,12 @@ export class Queue extends ContextObject {
     }
     if (this.runsOnCallingThread) this.scheduler.blockUntil(() => command.hasEnded);
     return event?.handle ?? 0;
+  }
+
+  /** A tiny launch takes less time than its place in the graph would. */
+  private runAtOnce({ work, accesses }: Order): boolean {
+    if (work.kind !== "launch" || accesses || this.isProfiled) return false;
+    return this.ordering.runAtOnce?.(work) ?? false;
   }
 
   takeUnreportedFailure(): ClError | undefined {

@@ -10,6 +10,7 @@ export const poolExports = [
   "publish",
   "assist",
   "runAlone",
+  "runWhole",
   "listen",
   "workerMain",
   "shutDown",

@@ -50,7 +50,10 @@ function queueOffset(queue: number): number {
 export class Pool {
   private readonly memory: Words;
   private readonly bell = new Bell();
-  private readonly native: Record<"publish" | "assist" | "runAlone" | "listen", NativeFunction>;
+  private readonly native: Record<
+    "publish" | "assist" | "runAlone" | "runWhole" | "listen",
+    NativeFunction
+  >;
   private freeQueues: number[] = [];
   private queueCount = 0;
 
@@ -64,6 +67,7 @@ export class Pool {
       publish: functionAt(routines.publish, 2),
       assist: functionAt(routines.assist, 3),
       runAlone: functionAt(routines.runAlone, 3),
+      runWhole: functionAt(routines.runWhole, 2),
       listen: functionAt(routines.listen, 1),
     };
     memory.set(poolLayout.bellReader, this.bell.reader);
@@ -135,6 +139,11 @@ export class Pool {
     const { address } = this.memory;
     this.memory.set(poolLayout.caller + workerLayout.takesOnlyBrief, 0);
     this.native.runAlone(address, address + queueOffset(CALLER_QUEUE), record.address);
+  }
+
+  /** On this thread too, but in one piece, and with no completion. */
+  runWhole(record: PoolRecord): void {
+    this.native.runWhole(this.memory.address, record.address);
   }
 
   /** Changes whenever a record is done. */

@@ -155,6 +155,17 @@ function runTurn(code: Routine, worker: Word, queue: Word, record: Word, limit: 
   return done.get();
 }
 
+/** Writes `body` where the worker has the record's scratch memory and floating-point mode. */
+export function whileFitFor(code: Routine, worker: Word, record: Word, body: () => Word): Word {
+  code.call("reserveScratch", worker, record);
+  const flushes = code.isSet(code.get(record, recordLayout.flushSubnormals));
+  const floatMode = code.variable(0);
+  code.when(flushes, () => floatMode.set(code.call("flushSubnormals", worker)));
+  const result = body();
+  code.when(flushes, () => code.call("setFloatMode", worker, floatMode.get()));
+  return result;
+}
+
 /** Gives the queue a turn. The result tells whether there was anything to do. */
 function serve(code: Routine, worker: Word, queue: Word): Word {
   // The limit is read first: all else that is read here is then as new, or the claim fails.
@@ -164,13 +175,9 @@ function serve(code: Routine, worker: Word, queue: Word): Word {
   code.returnWhen(code.isZero(code.call("claim", worker, queue, limit, 1)));
   const record = code.get(queue, queueLayout.current);
   code.call("recruit", queue, code.sub(left, 1));
-  code.call("reserveScratch", worker, record);
-
-  const flushes = code.isSet(code.get(record, recordLayout.flushSubnormals));
-  const floatMode = code.variable(0);
-  code.when(flushes, () => floatMode.set(code.call("flushSubnormals", worker)));
-  const done = code.call("runTurn", worker, queue, record, limit);
-  code.when(flushes, () => code.call("setFloatMode", worker, floatMode.get()));
+  const done = whileFitFor(code, worker, record, () =>
+    code.call("runTurn", worker, queue, record, limit),
+  );
 
   const finished = code.add(code.fetchAdd(queue, queueLayout.finishedTickets, done), done);
   code.when(code.equal(finished, limit), () => code.call("finish", queue, record));

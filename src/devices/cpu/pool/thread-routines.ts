@@ -9,8 +9,15 @@
  * dozing worker is not woken for a brief command, which the thread that waits for it runs sooner.
  */
 import type { Routine, Word } from "./emitter.js";
-import { poolLayout, queueLayout, STACK_BYTES, WorkerState, workerLayout } from "./layout.js";
-import { now } from "./queue-routines.js";
+import {
+  poolLayout,
+  queueLayout,
+  recordLayout,
+  STACK_BYTES,
+  WorkerState,
+  workerLayout,
+} from "./layout.js";
+import { now, whileFitFor } from "./queue-routines.js";
 
 const SPIN_NANOSECONDS = 100_000;
 const DOZE_NANOSECONDS = 1_000_000;
@@ -202,6 +209,17 @@ function runAlone(code: Routine, pool: Word, queue: Word, record: Word): void {
   );
 }
 
+/** Runs all of a record's tiles on the JavaScript thread. No other thread hears of it. */
+function runWhole(code: Routine, pool: Word, record: Word): void {
+  switchStack(code, pool);
+  const caller = code.add(pool, poolLayout.caller);
+  code.set(record, recordLayout.startTime, now(code));
+  whileFitFor(code, caller, record, () =>
+    code.call("runTiles", caller, record, 0, code.get(record, recordLayout.tiles)),
+  );
+  code.set(record, recordLayout.endTime, now(code));
+}
+
 /** JavaScript goes away until the next completion, and leaves unit 0 to its worker. */
 function listen(code: Routine, pool: Word): void {
   code.setShared(pool, poolLayout.listening, 1);
@@ -234,6 +252,7 @@ export const threadRoutines = {
   workerMain,
   assist,
   runAlone,
+  runWhole,
   listen,
   shutDown,
 };
