@@ -80,6 +80,11 @@ static void maps(void) {
   cl_mem in_place = new_buffer(CL_MEM_USE_HOST_PTR, 16, mapped);
   OK(clEnqueueFillBuffer(queue, in_place, &(int){8}, 4, 0, 16, 0, NULL, NULL));
   OK(clFinish(queue));
+  cl_bool is_unified;
+  OK(clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_unified, &is_unified, NULL));
+  if (!is_unified) {
+    clEnqueueMapBuffer(queue, in_place, CL_TRUE, CL_MAP_READ, 0, 16, 0, NULL, NULL, &status);
+  }
   EQUAL(mapped[3], 8);
 }
 
