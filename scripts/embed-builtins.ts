@@ -35,7 +35,7 @@ function splitDefinitions(source: string): string[] {
 function nameOf(definition: string): string {
   const name = definition.startsWith("typedef")
     ? /\b(__\w+) ?;$/.exec(definition)
-    : /^[^{]*?\b(?!__attribute__)(__\w+) ?[([=]/.exec(definition);
+    : /^[^{]*?\b(?!__attribute__)(__\w+) ?[([=;]/.exec(definition);
   if (!name) throw new Error(`the library's names begin with __: ${definition}`);
   return name[1];
 }

@@ -1,9 +1,11 @@
 /** The passes that every target shares, in their order. */
 import type { Func, Kernel } from "./ir/ir.js";
 import { canonicalizeLoops } from "./passes/canonicalize-loops.js";
+import { expandHalves } from "./passes/expand-halves.js";
 import type { FlattenSettings } from "./passes/flatten.js";
 import { hoistInvariants } from "./passes/hoist-invariants.js";
 import { inlineCalls } from "./passes/inline.js";
+import { lowerGenericPointers } from "./passes/lower-generic.js";
 import { makeReducible } from "./passes/make-reducible.js";
 import { numberValues } from "./passes/number-values.js";
 import { UNROLL_BUDGET } from "./passes/plan-unrolling.js";
@@ -17,6 +19,8 @@ export interface OptimizeSettings extends SimplifySettings {
   hasFma: boolean;
   /** The target has an instruction for single-precision `rsqrt`. */
   hasRsqrt?: boolean;
+  /** The target has instructions for `fromhalf` and `tohalf`. */
+  convertsHalves?: boolean;
   /** The target's own body for a builtin, if it has one. It makes no calls. */
   substitute?: (callee: Func) => Func | undefined;
   /** Absent where the launch fixes no argument. */
@@ -47,6 +51,7 @@ export function optimizeKernel(kernel: Kernel, settings: OptimizeSettings): Func
   // Dimensions are constants by now, and no loop is unrolled yet.
   if (settings.specialize) run("specialize", settings.specialize);
   simplify(fn, settings);
+  if (!settings.convertsHalves && run("expand-halves", expandHalves)) simplify(fn, settings);
 
   let loops = run("canonicalize-loops", canonicalizeLoops);
   const budget = {
@@ -55,6 +60,12 @@ export function optimizeKernel(kernel: Kernel, settings: OptimizeSettings): Func
   };
   for (let round = 0; round < MAX_UNROLL_ROUNDS; round++) {
     if (!run("unroll", () => unrollLoops(fn, loops, budget))) break;
+    simplify(fn, settings);
+    loops = run("canonicalize-loops", canonicalizeLoops);
+  }
+
+  // Not before unrolling, which may still show where an array of pointers points.
+  if (run("lower-generic", lowerGenericPointers)) {
     simplify(fn, settings);
     loops = run("canonicalize-loops", canonicalizeLoops);
   }

@@ -16,6 +16,9 @@ export const commonExtensions = atVersion(
   [1, 0, 0],
   [
     "cl_khr_icd",
+    "cl_khr_device_uuid",
+    "cl_khr_suggested_local_work_size",
+    "cl_khr_fp16",
     "cl_khr_fp64",
     "cl_khr_byte_addressable_store",
     "cl_khr_global_int32_base_atomics",
@@ -26,8 +29,18 @@ export const commonExtensions = atVersion(
     "cl_khr_int64_extended_atomics",
     "cl_khr_3d_image_writes",
     "cl_khr_image2d_from_buffer",
+    "cl_khr_subgroups",
+    "cl_khr_subgroup_extended_types",
+    "cl_khr_subgroup_shuffle",
+    "cl_khr_subgroup_shuffle_relative",
+    "cl_khr_subgroup_rotate",
+    "cl_khr_subgroup_ballot",
+    "cl_khr_subgroup_non_uniform_vote",
+    "cl_khr_subgroup_non_uniform_arithmetic",
+    "cl_khr_subgroup_clustered_reduce",
+    "cl_khr_extended_bit_ops",
   ],
-);
+).concat(atVersion([2, 0, 0], ["cl_khr_integer_dot_product"]));
 
 /** The CPU's. */
 export const extensions = [
@@ -40,6 +53,17 @@ export const languageFeatures = atVersion(API_VERSION, [
   "__opencl_c_fp64",
   "__opencl_c_images",
   "__opencl_c_3d_image_writes",
+  "__opencl_c_subgroups",
+  "__opencl_c_work_group_collective_functions",
+  "__opencl_c_read_write_images",
+  "__opencl_c_generic_address_space",
+  "__opencl_c_program_scope_global_variables",
+  "__opencl_c_atomic_order_acq_rel",
+  "__opencl_c_atomic_order_seq_cst",
+  "__opencl_c_atomic_scope_device",
+  "__opencl_c_atomic_scope_all_devices",
+  "__opencl_c_integer_dot_product_input_4x8bit",
+  "__opencl_c_integer_dot_product_input_4x8bit_packed",
 ]);
 
 export const languageVersions: NameVersion[] = [
@@ -51,6 +75,9 @@ export const languageVersions: NameVersion[] = [
 
 /** The size of `long16`, the largest type. Buffers, sub-buffers and local arguments start on it. */
 export const BASE_ALIGNMENT = 128;
+
+/** Of one `__global` variable, and of all that a program should have. */
+export const GLOBAL_VARIABLE_BYTES = 2 ** 26;
 
 export const HANDLE_BYTES = 8;
 

@@ -14,6 +14,7 @@ import {
   version,
 } from "./info.js";
 import { corePartitions, fissionPartitions, type PartitionDialect } from "./partition.js";
+import { uuidOf } from "./uuid.js";
 
 type Row = InfoTable<ClDevice>[number];
 
@@ -25,6 +26,14 @@ const IEEE_754 =
   cl.CL_FP_ROUND_TO_INF |
   cl.CL_FP_FMA;
 
+const ORDERS_AND_SCOPES =
+  cl.CL_DEVICE_ATOMIC_ORDER_RELAXED |
+  cl.CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
+  cl.CL_DEVICE_ATOMIC_ORDER_SEQ_CST |
+  cl.CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
+  cl.CL_DEVICE_ATOMIC_SCOPE_DEVICE |
+  cl.CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
+
 const yes: Row = () => bool(true);
 const no: Row = () => bool(false);
 const zero32: Row = () => int32(0);
@@ -32,6 +41,9 @@ const zero64: Row = () => int64(0);
 
 /** The compiler fills registers across work-items, so a kernel gains nothing by vector types. */
 const scalar: Row = () => int32(1);
+
+/** A `cl_bool` for each of the six forms of the dot product. */
+const noDotIsAccelerated: Row = () => new Uint8Array(6 * 4);
 
 function vectorWidth(elementBytes: number): Row {
   return ({ description: { type, vectorBytes } }) =>
@@ -63,6 +75,12 @@ const identity: InfoTable<ClDevice> = {
   [cl.CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED]: () => text("v0000-01-01-00"),
   [cl.CL_DEVICE_AVAILABLE]: ({ backend }) => bool(!backend.isLost),
   [cl.CL_DEVICE_REFERENCE_COUNT]: referenceCount,
+  [cl.CL_DEVICE_UUID_KHR]: ({ description }) => description.uuid ?? uuidOf(description.name),
+  [cl.CL_DRIVER_UUID_KHR]: () => uuidOf(`${claims.PLATFORM_NAME} ${claims.DRIVER_VERSION}`),
+  // Only Windows has locally unique identifiers.
+  [cl.CL_DEVICE_LUID_VALID_KHR]: no,
+  [cl.CL_DEVICE_LUID_KHR]: () => new Uint8Array(cl.CL_LUID_SIZE_KHR),
+  [cl.CL_DEVICE_NODE_MASK_KHR]: zero32,
 };
 
 const execution: InfoTable<ClDevice> = {
@@ -72,6 +90,11 @@ const execution: InfoTable<ClDevice> = {
   [cl.CL_DEVICE_MAX_WORK_ITEM_SIZES]: ({ description: { maxWorkGroupSize } }) =>
     int64(maxWorkGroupSize, maxWorkGroupSize, maxWorkGroupSize),
   [cl.CL_DEVICE_MAX_WORK_GROUP_SIZE]: ({ description }) => int64(description.maxWorkGroupSize),
+  [cl.CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT]: yes,
+  [cl.CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT]: yes,
+  [cl.CL_DEVICE_MAX_NUM_SUB_GROUPS]: ({ description }) =>
+    int32(description.maxWorkGroupSize / description.subGroupSize),
+  [cl.CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS]: yes,
   [cl.CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE]: ({ description }) =>
     int64(description.vectorBytes / 4),
   [cl.CL_DEVICE_EXECUTION_CAPABILITIES]: ({ description }) =>
@@ -95,24 +118,33 @@ const language: InfoTable<ClDevice> = {
     int64(description.type === "cpu" ? 4096 : 2048),
   [cl.CL_DEVICE_SINGLE_FP_CONFIG]: () => int64(IEEE_754 | cl.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
   [cl.CL_DEVICE_DOUBLE_FP_CONFIG]: () => int64(IEEE_754),
-  [cl.CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES]: () =>
-    int64(cl.CL_DEVICE_ATOMIC_ORDER_RELAXED | cl.CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP),
-  [cl.CL_DEVICE_ATOMIC_FENCE_CAPABILITIES]: () =>
+  [cl.CL_DEVICE_HALF_FP_CONFIG]: () => int64(IEEE_754),
+  [cl.CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR]: () =>
     int64(
-      cl.CL_DEVICE_ATOMIC_ORDER_RELAXED |
-        cl.CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
-        cl.CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP,
+      cl.CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
+        cl.CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR,
     ),
+  [cl.CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR]: noDotIsAccelerated,
+  [cl.CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR]: noDotIsAccelerated,
+  [cl.CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES]: () => int64(ORDERS_AND_SCOPES),
+  [cl.CL_DEVICE_ATOMIC_FENCE_CAPABILITIES]: () =>
+    int64(ORDERS_AND_SCOPES | cl.CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
+  [cl.CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT]: yes,
+  [cl.CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE]: () => int64(claims.GLOBAL_VARIABLE_BYTES),
+  [cl.CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE]: () => int64(claims.GLOBAL_VARIABLE_BYTES),
   [cl.CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR]: scalar,
   [cl.CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT]: scalar,
   [cl.CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT]: scalar,
   [cl.CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG]: scalar,
+  [cl.CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF]: scalar,
   [cl.CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT]: scalar,
   [cl.CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE]: scalar,
   [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR]: vectorWidth(1),
   [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT]: vectorWidth(2),
   [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_INT]: vectorWidth(4),
   [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG]: vectorWidth(8),
+  // Halves are computed with as floats.
+  [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF]: vectorWidth(4),
   [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT]: vectorWidth(4),
   [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE]: vectorWidth(8),
 };
@@ -132,6 +164,7 @@ const memory: InfoTable<ClDevice> = {
   [cl.CL_DEVICE_LOCAL_MEM_SIZE]: ({ description }) => int64(description.localMemoryBytes),
   [cl.CL_DEVICE_ERROR_CORRECTION_SUPPORT]: no,
   [cl.CL_DEVICE_HOST_UNIFIED_MEMORY]: ({ description }) => bool(description.sharesHostMemory),
+  [cl.CL_DEVICE_SVM_CAPABILITIES]: (device) => int64(device.svmCapabilities),
   // Zero means the type's own alignment.
   [cl.CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT]: zero32,
   [cl.CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT]: zero32,
@@ -142,6 +175,7 @@ const images: InfoTable<ClDevice> = {
   [cl.CL_DEVICE_IMAGE_SUPPORT]: yes,
   [cl.CL_DEVICE_MAX_READ_IMAGE_ARGS]: () => int32(128),
   [cl.CL_DEVICE_MAX_WRITE_IMAGE_ARGS]: () => int32(64),
+  [cl.CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS]: () => int32(64),
   [cl.CL_DEVICE_MAX_SAMPLERS]: () => int32(16),
   [cl.CL_DEVICE_IMAGE2D_MAX_WIDTH]: () => int64(claims.imageLimits.size2d),
   [cl.CL_DEVICE_IMAGE2D_MAX_HEIGHT]: () => int64(claims.imageLimits.size2d),
@@ -170,17 +204,10 @@ const partitions: InfoTable<ClDevice> = {
 
 /** As the specification's appendix "OpenCL 3.0 Backwards Compatibility" has them. */
 const absentFeatures: InfoTable<ClDevice> = {
-  [cl.CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF]: zero32,
-  [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF]: zero32,
-  [cl.CL_DEVICE_HALF_FP_CONFIG]: zero64,
   [cl.CL_DEVICE_BUILT_IN_KERNELS]: () => names([]),
   [cl.CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION]: () => nameVersions([]),
   [cl.CL_DEVICE_IL_VERSION]: () => names([]),
   [cl.CL_DEVICE_ILS_WITH_VERSION]: () => nameVersions([]),
-  [cl.CL_DEVICE_SVM_CAPABILITIES]: zero64,
-  [cl.CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS]: zero32,
-  [cl.CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE]: zero64,
-  [cl.CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE]: zero64,
   [cl.CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES]: zero64,
   [cl.CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES]: zero64,
   [cl.CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE]: zero32,
@@ -191,11 +218,6 @@ const absentFeatures: InfoTable<ClDevice> = {
   [cl.CL_DEVICE_MAX_PIPE_ARGS]: zero32,
   [cl.CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS]: zero32,
   [cl.CL_DEVICE_PIPE_MAX_PACKET_SIZE]: zero32,
-  [cl.CL_DEVICE_MAX_NUM_SUB_GROUPS]: zero32,
-  [cl.CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS]: no,
-  [cl.CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT]: no,
-  [cl.CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT]: no,
-  [cl.CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT]: no,
 };
 
 export const deviceInfo: InfoTable<ClDevice> = {

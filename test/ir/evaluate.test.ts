@@ -95,6 +95,10 @@ const cases: [instruction: string, result: string][] = [
   ["bitcast f32 1", "i32 0x3f800000"],
   ["select i1 0, i8 1, i8 2", "i8 2"],
   ["ptradd ptr.local 16, i64 -4", "ptr.local 12"],
+  ["spacecast ptr.local 16", "ptr.generic 0x100000000000010"],
+  ["spacecast ptr.private 0", "ptr.generic 0"],
+  ["spacecast ptr.generic 0x200000000000010", "ptr.private 16"],
+  ["spacecast ptr.generic 0x200000000000010", "ptr.global 0"],
 ];
 
 describe("evaluate", () => {

@@ -11,6 +11,8 @@ import { inspectPtx } from "../../src/compiler/ptx/generate.js";
 import { PTX_ENTRY } from "../../src/compiler/ptx/launch.js";
 import { generateKernel } from "../generated/kernel.js";
 import { render } from "../generated/scope.js";
+import { buildVersion3Cases } from "../opencl3/support.js";
+import { flowModule, functionsModule } from "../spmd/group-kernels.js";
 import { buildModule, type Range, toNdRange } from "../support/interpret.js";
 import { languagePrograms } from "../support/language-programs.js";
 import { caseFiles, escapingArguments, seeds } from "./support.js";
@@ -45,6 +47,13 @@ test.each(caseFiles)("the kernels of $file", ({ module }) => {
   expectToAssemble(module, { global: [256], local: [128] });
 });
 
+test.each([
+  { global: [64], local: [16] },
+  { global: [61], local: [16] },
+])("the features of OpenCL C 3.0, over $global work-items", (range) =>
+  expectToAssemble(buildVersion3Cases(), range),
+);
+
 test.each(workloadNames(workloads))("the workload %s", (name) => {
   const { source, options, launches } = loadWorkload(workloads, name, "gpu");
   const [{ global, local }] = launches;
@@ -55,6 +64,11 @@ test.each(seeds(12))("the generated kernel of seed %i", (seed) => {
   const { program, range } = generateKernel(seed);
   const options = seed % 2 === 0 ? "" : "-cl-denorms-are-zero";
   expectToAssemble(buildModule(render(program), { options }), range);
+});
+
+test("kernels with sub-groups and collectives", () => {
+  expectToAssemble(flowModule());
+  for (const type of ["char", "double"] as const) expectToAssemble(functionsModule(type), 64);
 });
 
 test("a kernel that needs its arguments' address", () => {

@@ -102,8 +102,8 @@ function check(signature: Signature, lanes: number, rows: bigint[][], make?: Mak
   expect(wrong, story).toBe(-1);
 }
 
-// The optimizer resolves these two.
-const ops = pureOps.filter((op) => !/^(mad|rsqrt|near_.*)$/.test(op));
+// The optimizer resolves these.
+const ops = pureOps.filter((op) => !/^(mad|rsqrt|spacecast|near_.*)$/.test(op));
 
 test.each(ops)("%s", (op) => {
   const signatures = signaturesOf(op);

@@ -9,7 +9,10 @@ export interface Row {
   signature: string;
   /** Each placeholder's values. There is an overload for every combination. */
   over?: Record<string, readonly string[]>;
-  /** The scalar function that is called for each component; `__NAME__V_ELEMENT` by default. */
+  /**
+   * The scalar function that is called for each component; `__NAME__V_ELEMENT` by default. Where
+   * the library does not have it for `half`, the builtin is computed in `float`.
+   */
   symbol?: string;
   /** Replaces `symbol` under `-cl-fast-relaxed-math`, for the types that the library has it in. */
   relaxedSymbol?: string;
@@ -22,14 +25,20 @@ export type BuiltinTable = Record<string, readonly Row[]>;
 
 export interface BuiltinOptions {
   fastRelaxedMath?: boolean;
+  /**
+   * No placeholder stands for a `half` type. For a call with no such argument, those overloads
+   * would only cost time and make it ambiguous.
+   */
+  omitsHalf?: boolean;
 }
 
 export const signedScalars = ["char", "short", "int", "long"];
 export const unsignedScalars = ["uchar", "ushort", "uint", "ulong"];
 export const integerScalars = [...signedScalars, ...unsignedScalars];
 export const floatScalars = ["float", "double"];
-export const allScalars = [...integerScalars, ...floatScalars];
-export const writableSpaces = ["global", "local", "private"];
+export const realScalars = [...floatScalars, "half"];
+export const allScalars = [...integerScalars, ...realScalars];
+export const writableSpaces = ["global", "local", "private", "generic"];
 export const readableSpaces = [...writableSpaces, "constant"];
 
 /** The types of each scalar at each length: by default all, as the specification's `gentype`. */
@@ -46,7 +55,7 @@ export function expandRows(
 ): Overload[] {
   const overloads = new Map<string, Overload>();
   for (const row of rows) {
-    for (const bindings of combinations(row.over ?? {})) {
+    for (const bindings of combinations(row.over ?? {}, options)) {
       const [result, params] = fill(row.signature, bindings).split(/[()]/);
       if (overloads.has(params)) continue;
       overloads.set(params, {
@@ -66,12 +75,22 @@ function chooseSymbol(name: string, row: Row, bindings: Bindings, options: Built
     const relaxed = spell(row.relaxedSymbol);
     if (hasLibraryDefinition(relaxed)) return relaxed;
   }
-  return spell(row.symbol ?? "__NAME__V_ELEMENT");
+  const symbol = spell(row.symbol ?? "__NAME__V_ELEMENT");
+  if (row.whole || !isHalf(bindings.V ?? "") || hasLibraryDefinition(symbol)) return symbol;
+  return `__in_float__${row.signature.split(",").length}__${name}`;
 }
 
-function combinations(choices: Record<string, readonly string[]>): Bindings[] {
+function isHalf(type: string): boolean {
+  return type.startsWith("half");
+}
+
+function combinations(
+  choices: Record<string, readonly string[]>,
+  { omitsHalf }: BuiltinOptions,
+): Bindings[] {
   let all: Bindings[] = [{}];
-  for (const [name, values] of Object.entries(choices)) {
+  for (const [name, listed] of Object.entries(choices)) {
+    const values = omitsHalf ? listed.filter((value) => !isHalf(value)) : listed;
     all = all.flatMap((bindings) => values.map((value) => ({ ...bindings, [name]: value })));
   }
   return all;

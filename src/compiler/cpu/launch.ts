@@ -41,6 +41,11 @@ export interface NdRange {
   localSize?: Triple;
 }
 
+/** Whether all work-groups have one size. If not, the last in a dimension holds what is left. */
+export function isUniform({ globalSize, localSize }: NdRange): boolean {
+  return !localSize || globalSize.every((extent, d) => extent % localSize[d] === 0);
+}
+
 export interface Tiling {
   /** The last tile in a dimension is smaller where this does not divide the global size. */
   tileSize: Triple;
@@ -57,8 +62,8 @@ export interface ScratchLayout {
   /** With barriers each vector of work-items has a frame; without, one frame serves all. */
   framePerVector: boolean;
   lanes: number;
-  /** The dimension that lanes run along. */
-  laneDimension: number;
+  /** The dimension that lanes run along. Absent if they take linear local ids. */
+  laneDimension: number | undefined;
 }
 
 export interface LaunchInputs {
@@ -79,9 +84,10 @@ function frameOffset({ scratch, localArgumentBytes }: LaunchInputs): number {
 /** The scratch memory that each thread needs. */
 export function scratchBytes(inputs: LaunchInputs): number {
   const { frameBytes, framePerVector, lanes, laneDimension } = inputs.scratch;
-  const vectors = inputs.tiling.tileSize
-    .map((size, dimension) => (dimension === laneDimension ? Math.ceil(size / lanes) : size))
-    .reduce((product, count) => product * count);
+  const { tileSize } = inputs.tiling;
+  const items = tileSize[0] * tileSize[1] * tileSize[2];
+  const rowItems = laneDimension === undefined ? items : tileSize[laneDimension];
+  const vectors = (items / rowItems) * Math.ceil(rowItems / lanes);
   return frameOffset(inputs) + frameBytes * (framePerVector ? vectors : 1) + SCRATCH_MARGIN;
 }
 

@@ -1,10 +1,11 @@
 /** Decides, at a launch, how the range is cut into tiles and what its code may assume. */
 import { alignUp } from "../ir/types.js";
 import type { KernelFacts } from "../kernel-facts.js";
-import type { NdRange, Tiling, Triple } from "./launch.js";
+import { isUniform, type NdRange, type Tiling, type Triple } from "./launch.js";
 
 /** What one version of a kernel's code assumes of its launches. */
 export interface Variant {
+  /** Of every group. */
   localSize?: Triple;
   /** The dimension that lanes run along. */
   laneDimension: number;
@@ -111,6 +112,22 @@ function cutIntoGroups(localSize: Triple): Cut {
   };
 }
 
+/** Where the last group in some dimension is smaller, so that the code must read each one's size. */
+function cutIntoUnequalGroups(localSize: Triple, globalSize: Triple): Cut {
+  const { assumptions } = cutIntoGroups(localSize);
+  const { laneDimension, maxLanes } = assumptions;
+  const extentMultiple = powerOfTwoFactor(globalSize[laneDimension], assumptions.extentMultiple);
+  return {
+    tileSize: localSize,
+    assumptions: { laneDimension, maxLanes, maxRows: 1, extentMultiple },
+  };
+}
+
+function cutAsAsked(range: NdRange, threads: number): Cut {
+  const { globalSize, localSize = chooseLocalSize(globalSize, threads) } = range;
+  return isUniform(range) ? cutIntoGroups(localSize) : cutIntoUnequalGroups(localSize, globalSize);
+}
+
 /** For a kernel that cannot tell: tiles that fill the widest vectors, whatever the local size. */
 function cutFreely(globalSize: Triple, threads: number): Cut {
   const laneDimension = chooseLaneDimension(globalSize);
@@ -145,7 +162,7 @@ export function planLaunch(
 ): { variant: Variant; tiling: Tiling } {
   const { globalSize, globalOffset } = range;
   const { tileSize, assumptions } = facts.observesGroups
-    ? cutIntoGroups(range.localSize ?? chooseLocalSize(globalSize, threads))
+    ? cutAsAsked(range, threads)
     : cutFreely(globalSize, threads);
   const tileCount = globalSize.map((extent, d) => Math.ceil(extent / tileSize[d])) as Triple;
   const argumentWords = facts.formatWords.map((offset): [number, number] => [

@@ -4,7 +4,7 @@
  */
 import type { Span } from "../diagnostics.js";
 import type { Const, Linkage } from "../ir/ir.js";
-import type { AtomicOp, PureOp, WorkItemQuery } from "../ir/ops.js";
+import type { AtomicOp, FenceKind, PureOp, SubGroupOp, WorkItemQuery } from "../ir/ops.js";
 import type { CType, Field, FunctionType, Qualified } from "./types/types.js";
 
 export interface StaticData {
@@ -20,8 +20,10 @@ export interface Variable {
   declared: Qualified;
   align: number;
   linkage: Linkage;
-  /** The contents of a `__constant` variable. */
+  /** The first contents of a `__constant` or `__global` variable. */
   data?: StaticData;
+  /** Its `data` is the zeros that it has unless a later declaration initializes it. */
+  isTentative?: boolean;
   /** The components of a read-only scalar or vector whose initializer is constant. */
   constant?: Const[];
   /** It is written after its declaration, or a jump can pass its initializer. */
@@ -89,7 +91,9 @@ export type Intrinsic =
   | { kind: "pure"; op: PureOp }
   | { kind: "atomic"; operation: AtomicOp }
   | { kind: "workitem"; query: WorkItemQuery }
-  | { kind: "work_dim" | "barrier" | "fence" };
+  | { kind: "subgroup"; operation: SubGroupOp }
+  | { kind: "fence"; strength?: FenceKind }
+  | { kind: "work_dim" | "barrier" };
 
 /** Evaluates all its operands from left to right, and computes with their values alone. */
 export type Operation = Typed & { readonly operands: Expr[] } & (

@@ -11,7 +11,7 @@ export const MAX_TYPE_BYTES = 2 ** 40;
 
 export const MAX_VARIABLE_BYTES = 2 ** 30;
 
-/** Of all `__constant` variables together, whose bytes the compiler holds in memory. */
-export const MAX_CONSTANT_BYTES = 2 ** 28;
+/** Of all `__constant` and `__global` variables together, whose bytes the compiler holds in memory. */
+export const MAX_STATIC_BYTES = 2 ** 28;
 
 export const MAX_ALIGNMENT = 2 ** 16;

@@ -32,16 +32,24 @@ const atomicMacros: Macro[] = [
   ["ATOMIC_FLAG_INIT", "0"],
 ];
 
+/** Such a feature says which parts of an extension there are, in every version of the language. */
+function describesExtension(feature: string): boolean {
+  return feature.startsWith("__opencl_c_integer_dot_product_");
+}
+
+const genericKeyword: Macro = ["generic", "__generic"];
+
 export function predefinedMacros(options: BuildOptions, device: DeviceLanguage): Macro[] {
   const hasFeatureMacros = options.standard >= 300;
   const flags = [...device.extensions];
-  if (hasFeatureMacros) flags.push(...device.features);
+  flags.push(...(hasFeatureMacros ? device.features : device.features.filter(describesExtension)));
   if (device.features.includes("__opencl_c_images")) flags.push("__IMAGE_SUPPORT__");
   if (device.hasFma) flags.push("FP_FAST_FMA", "FP_FAST_FMAF");
   if (options.fastRelaxedMath) flags.push("__FAST_RELAXED_MATH__");
   return [
     ...fixedMacros,
     ...(hasFeatureMacros ? atomicMacros : []),
+    ...(flags.includes("__opencl_c_generic_address_space") ? [genericKeyword] : []),
     ["__OPENCL_C_VERSION__", String(options.standard)],
     ["__FINITE_MATH_ONLY__", options.finiteMathOnly ? "1" : "0"],
     ...flags.map((name): Macro => [name, "1"]),

@@ -16,9 +16,11 @@ import {
   type BinaryOp,
   type CastOp,
   type CompareOp,
+  type FenceKind,
   type LaunchValue,
   launchValueTypes,
   type PureOp,
+  type SubGroupOp,
   type TernaryOp,
   type UnaryOp,
   type WorkItemQuery,
@@ -107,8 +109,14 @@ export class Builder {
     return this.append({ op: "launch", ...this.common(launchValueTypes[value], []), value });
   }
 
-  sync(op: "barrier" | "fence"): Inst {
-    return this.append({ op, ...this.common("void", []) });
+  sync(op: "barrier" | "fence", kind?: FenceKind): Inst {
+    return this.append({ op, ...this.common("void", []), kind });
+  }
+
+  subGroup(operation: SubGroupOp, args: Value[] = []): Inst {
+    const moves = operation === "shuffle" || operation === "broadcast";
+    const type = moves ? args[0].type : operation === "sync" ? "void" : "i32";
+    return this.append({ op: "subgroup", ...this.common(type, args), operation });
   }
 
   jump(target: Block): Terminator {

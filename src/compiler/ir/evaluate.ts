@@ -5,9 +5,11 @@
  * NaN to 0.
  */
 import { boolConst, floatConst, floatValue, intConst, signedValue } from "./constants.js";
+import { fromGeneric, toGeneric } from "./generic.js";
+import { halfBits, halfValue } from "./half.js";
 import type { Const } from "./ir.js";
 import type { PureOp } from "./ops.js";
-import { fusedMultiplyAdd, roundDyadic } from "./rounding.js";
+import { fusedMultiplyAdd, roundDyadic, roundHalfToEven } from "./rounding.js";
 import { bitWidth, type FloatType, type Type } from "./types.js";
 
 type Rule = (type: Type, args: Const[]) => Const;
@@ -47,11 +49,6 @@ function signBit(type: Type): bigint {
   return 1n << BigInt(bitWidth(type) - 1);
 }
 
-function roundHalfToEven(value: number): number {
-  const nearest = Math.round(value);
-  return nearest - value === 0.5 && nearest % 2 !== 0 ? nearest - 1 : nearest;
-}
-
 function saturate(type: Type, value: number, least: bigint, greatest: bigint): Const {
   if (Number.isNaN(value)) return intConst(type, 0);
   if (value <= least) return intConst(type, least);
@@ -69,6 +66,12 @@ const fused: Rule = (type, [a, b, c]) =>
   );
 
 const keepBits: Rule = (type, [a]) => intConst(type, a.bits);
+
+function changeSpace(type: Type, [pointer]: Const[]): Const {
+  if (type === "ptr.generic") return intConst(type, toGeneric(pointer.bits, pointer.type));
+  const named = fromGeneric(pointer.bits);
+  return intConst(type, named.type === type ? named.address : 0n);
+}
 
 const rules: Record<PureOp, Rule> = {
   add: onUnsigned((a, b) => a + b),
@@ -140,7 +143,10 @@ const rules: Record<PureOp, Rule> = {
   uitofp: (type, [a]) => intToFloat(type, a.bits),
   fpext: onFloat((a) => a),
   fptrunc: onFloat((a) => a),
+  fromhalf: (type, [a]) => floatConst(type, halfValue(Number(a.bits))),
+  tohalf: (type, [a]) => intConst(type, halfBits(floatValue(a))),
   bitcast: keepBits,
+  spacecast: changeSpace,
 
   select: (_, [condition, ifTrue, ifFalse]) => (condition.bits === 1n ? ifTrue : ifFalse),
   ptradd: onUnsigned((a, b) => a + b),

@@ -7,9 +7,11 @@
 import type { KernelSignature } from "../signature.js";
 import {
   type AtomicOp,
+  type FenceKind,
   type LaunchValue,
   type PureOp,
   pureOps,
+  type SubGroupOp,
   type WorkItemQuery,
 } from "./ops.js";
 import type { Type } from "./types.js";
@@ -123,6 +125,17 @@ export interface Launch extends InstBase {
 /** Both order all memory. Every work-item of a group must reach the same `barrier`. */
 export interface Sync extends InstBase {
   op: "barrier" | "fence";
+  /** Of a fence: `seq_cst` if absent. */
+  kind?: FenceKind;
+}
+
+/**
+ * It depends on which work-items come to it together. So no pass may move it to another block, merge
+ * it with another, or copy it for a part of them.
+ */
+export interface SubGroup extends InstBase {
+  op: "subgroup";
+  operation: SubGroupOp;
 }
 
 /**
@@ -137,7 +150,17 @@ export interface Terminator extends InstBase {
 }
 
 export type Inst =
-  PureInst | Phi | Alloca | Access | Atomic | Call | WorkItem | Launch | Sync | Terminator;
+  | PureInst
+  | Phi
+  | Alloca
+  | Access
+  | Atomic
+  | Call
+  | WorkItem
+  | Launch
+  | Sync
+  | SubGroup
+  | Terminator;
 
 export type Value = Inst | Const | Undef | Param | Global;
 

@@ -83,7 +83,11 @@ export const floatCompareOps = ["feq", "fne", "flt", "fle"] as const;
  *
  * - `fptosi` and `fptoui` round toward zero. A NaN, or a value outside the result's range, gives
  *   some value, which may differ between targets.
+ * - `fromhalf` takes the `i16` of a half's bits to an `f32`, and `tohalf` rounds to the nearest half.
+ *   A subnormal half is never flushed.
  * - `bitcast` keeps the bits, between any two types of one width: pointers and `i64` too.
+ * - `spacecast` goes between `ptr.generic` and a global, local or private pointer (`generic.ts`).
+ *   Null stays null, and a generic pointer into another space gives null. No back end meets it.
  */
 export const castOps = [
   "trunc",
@@ -95,7 +99,10 @@ export const castOps = [
   "uitofp",
   "fpext",
   "fptrunc",
+  "fromhalf",
+  "tohalf",
   "bitcast",
+  "spacecast",
 ] as const;
 
 /** `select` takes an `i1` and two values. `ptradd` takes a pointer and an `i64` count of bytes. */
@@ -147,6 +154,10 @@ export const atomicOps = [
 ] as const;
 export type AtomicOp = (typeof atomicOps)[number];
 
+/** C11's fences, as other work-items of the whole device see them, or only those of the group. */
+export const fenceKinds = ["seq_cst", "acq_rel", "group_seq_cst", "group_acq_rel"] as const;
+export type FenceKind = (typeof fenceKinds)[number];
+
 /** Each takes an `i32` dimension and gives an `i64`, as `get_global_id` and its kin do. */
 export const workItemQueries = [
   "global_id",
@@ -159,6 +170,28 @@ export const workItemQueries = [
   "global_offset",
 ] as const;
 export type WorkItemQuery = (typeof workItemQueries)[number];
+
+/**
+ * A sub-group is a run of `width` consecutive linear local ids. Its _active_ work-items are those
+ * that come to an instruction together.
+ *
+ * - `width` is the target's, a power of two up to 32. `id` numbers the sub-group in its work-group,
+ *   and `lane` the work-item in its sub-group. Each gives an `i32`.
+ * - `ballot [condition]` gives an `i32` with a bit for each active lane whose condition holds.
+ * - `shuffle [value, lane]` gives the value of that lane, modulo the width, or some value if it is
+ *   not active. `broadcast` is the same where all active work-items name one lane.
+ * - `sync` orders all memory among the active work-items.
+ */
+export const subGroupOps = [
+  "width",
+  "id",
+  "lane",
+  "ballot",
+  "shuffle",
+  "broadcast",
+  "sync",
+] as const;
+export type SubGroupOp = (typeof subGroupOps)[number];
 
 /** What a launch hands to its kernel, with each value's type. */
 export const launchValueTypes = {

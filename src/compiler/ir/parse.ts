@@ -4,7 +4,15 @@
  */
 import { floatConst, intConst, undef } from "./constants.js";
 import type { Block, Func, Global, Inst, Linkage, Module, Value } from "./ir.js";
-import { atomicOps, type LaunchValue, launchValueTypes, pureOps, workItemQueries } from "./ops.js";
+import {
+  atomicOps,
+  fenceKinds,
+  type LaunchValue,
+  launchValueTypes,
+  pureOps,
+  subGroupOps,
+  workItemQueries,
+} from "./ops.js";
 import { isFloat, isType, type Type } from "./types.js";
 
 const linkages: Linkage[] = ["export", "import", "internal", "shared"];
@@ -247,6 +255,12 @@ class Parser {
       }
       case "atomic":
         return { op, operation: line.oneOf(atomicOps, "an atomic operation"), args: operands() };
+      case "subgroup":
+        return {
+          op,
+          operation: line.oneOf(subGroupOps, "a sub-group operation"),
+          args: operands(),
+        };
       case "call":
         return { op, callee: this.funcs.find(line, line.symbolName()), args: operands() };
       case "workitem":
@@ -256,8 +270,9 @@ class Parser {
         return { op, value: line.oneOf(values, "a launch value") };
       }
       case "barrier":
-      case "fence":
         return { op };
+      case "fence":
+        return { op, kind: fenceKinds.find((kind) => line.accept(kind)) };
       case "return":
         return { op, args: operands(), targets: [] };
       default: {

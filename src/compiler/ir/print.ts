@@ -61,9 +61,10 @@ function constantText(constant: Const): string {
 
 /** What stands between an instruction's name and its operands. */
 function qualifierText(inst: Inst, symbols: SymbolNames): string | undefined {
-  if (inst.op === "atomic") return inst.operation;
+  if (inst.op === "atomic" || inst.op === "subgroup") return inst.operation;
   if (inst.op === "workitem") return inst.query;
   if (inst.op === "launch") return inst.value;
+  if (inst.op === "fence") return inst.kind;
   if (inst.op === "call") return symbols.of(inst.callee);
   return "nsw" in inst && inst.nsw ? "nsw" : undefined;
 }

@@ -1,4 +1,5 @@
 /** Which operand and result types each instruction allows. */
+import { genericSpaces } from "./generic.js";
 import { type Func, type Inst, isPure } from "./ir.js";
 import {
   type CastOp,
@@ -12,6 +13,7 @@ import {
   intUnaryOps,
   launchValueTypes,
   type PureOp,
+  type SubGroupOp,
 } from "./ops.js";
 import { bitWidth, isFloat, isInt, isPointer, type Type } from "./types.js";
 
@@ -47,6 +49,10 @@ function cast(allows: (from: Type, to: Type) => boolean): Rule {
   return (result, operands) => operands.length === 1 && allows(operands[0], result);
 }
 
+function isEnclosed(inner: Type, outer: Type): boolean {
+  return outer === "ptr.generic" && genericSpaces.some((space) => space === inner);
+}
+
 const widening = cast((from, to) => isInt(from) && isInt(to) && bitWidth(from) < bitWidth(to));
 const floatToInt = cast((from, to) => isFloat(from) && isNumericInt(to));
 const intToFloat = cast((from, to) => isInt(from) && isFloat(to));
@@ -61,7 +67,10 @@ const castRules: Record<CastOp, Rule> = {
   uitofp: intToFloat,
   fpext: cast((from, to) => from === "f32" && to === "f64"),
   fptrunc: cast((from, to) => from === "f64" && to === "f32"),
+  fromhalf: cast((from, to) => from === "i16" && to === "f32"),
+  tohalf: cast((from, to) => from === "f32" && to === "i16"),
   bitcast: cast((from, to) => to !== "void" && bitWidth(from) === bitWidth(to)),
+  spacecast: cast((from, to) => isEnclosed(from, to) || isEnclosed(to, from)),
 };
 
 function forAll<Op extends PureOp>(ops: readonly Op[], rule: Rule): Record<Op, Rule> {
@@ -84,6 +93,20 @@ const pureRules: Record<PureOp, Rule> = {
   ...castRules,
   select: (result, operands) => result !== "void" && are(operands, "i1", result, result),
   ptradd: (result, operands) => isPointer(result) && are(operands, result, "i64"),
+};
+
+const subGroupQuery: Rule = (result, operands) => result === "i32" && are(operands);
+const exchange: Rule = (result, operands) =>
+  (isNumericInt(result) || isFloat(result)) && are(operands, result, "i32");
+
+const subGroupRules: Record<SubGroupOp, Rule> = {
+  width: subGroupQuery,
+  id: subGroupQuery,
+  lane: subGroupQuery,
+  ballot: (result, operands) => result === "i32" && are(operands, "i1"),
+  shuffle: exchange,
+  broadcast: exchange,
+  sync: (result, operands) => result === "void" && are(operands),
 };
 
 export function isWellTyped(inst: Inst, fn: Func): boolean {
@@ -109,6 +132,8 @@ export function isWellTyped(inst: Inst, fn: Func): boolean {
       return type === inst.callee.result && are(operands, ...inst.callee.params.map((p) => p.type));
     case "workitem":
       return type === "i64" && are(operands, "i32");
+    case "subgroup":
+      return subGroupRules[inst.operation](type, operands);
     case "launch":
       return type === launchValueTypes[inst.value] && are(operands);
     case "barrier":

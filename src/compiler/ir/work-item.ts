@@ -1,6 +1,7 @@
-/** Interprets one work-item, from barrier to barrier. */
+/** Interprets one work-item, until it must wait for others. */
 import { floatValue, intConst } from "./constants.js";
 import { evaluate } from "./evaluate.js";
+import { fromGeneric } from "./generic.js";
 import {
   type Atomic,
   type Block,
@@ -16,6 +17,7 @@ import {
 } from "./ir.js";
 import { KernelFault, type Memory } from "./memory.js";
 import type { LaunchValue, PureOp, WorkItemQuery } from "./ops.js";
+import type { Request, Route, Trips } from "./sub-group.js";
 import { bitWidth, byteSize, isFloat, type Type } from "./types.js";
 
 /** What the work-items of one group share. */
@@ -25,6 +27,8 @@ export interface GroupState {
   launchValues: Record<LaunchValue, bigint>;
   fusesMad: boolean;
   flushSubnormals: boolean;
+  /** Of each function. Empty if the kernel uses no sub-groups. */
+  routes: Map<Func, Route>;
 }
 
 /** The answer to each query, for three dimensions. */
@@ -36,6 +40,8 @@ interface Frame {
   /** Of the next instruction. */
   index: number;
   allocations: bigint[];
+  route: Route | undefined;
+  trips: Trips;
 }
 
 const queriesOfPlace: ReadonlySet<WorkItemQuery> = new Set([
@@ -55,11 +61,17 @@ function flush(value: Const): Const {
   return isTiny ? intConst(type, value.bits & (1n << BigInt(bitWidth(type) - 1))) : value;
 }
 
+function addressIn({ type, bits }: Const): bigint {
+  return type === "ptr.generic" ? fromGeneric(bits).address : bits;
+}
+
 function current(frame: Frame): Inst {
   return frame.block.insts[frame.index - 1];
 }
 
 export class WorkItem {
+  /** Set while it waits for its sub-group. */
+  request: Request | undefined = undefined;
   private readonly stack: Frame[] = [];
 
   constructor(
@@ -70,14 +82,20 @@ export class WorkItem {
     this.call(entry, []);
   }
 
-  /** Runs to a barrier and gives it, after the calls that led there. At the end it gives nothing. */
-  resume(): Inst[] {
+  /**
+   * Runs to a barrier or a request, and gives that instruction after the calls that led there. At
+   * the end it gives nothing. `answer` is to its last request.
+   */
+  resume(answer?: Const): Inst[] {
+    if (this.request && answer) this.stack.at(-1)?.values.set(this.request.inst, answer);
+    this.request = undefined;
     try {
       for (let frame = this.stack.at(-1); frame; frame = this.stack.at(-1)) {
         const inst = frame.block.insts[frame.index++];
         if (inst.op === "barrier") break;
         const result = this.execute(inst, frame);
         if (result) frame.values.set(inst, result);
+        if (this.request) break;
       }
     } catch (error) {
       throw error instanceof KernelFault ? this.fault(error.message) : error;
@@ -116,7 +134,7 @@ export class WorkItem {
         return intConst(inst.type, address);
       }
       case "load":
-        return memory.load(inst.type, args[0].bits, inst.align);
+        return memory.load(inst.type, addressIn(args[0]), inst.align);
       case "atomic":
         return this.atomic(inst, args);
       case "workitem": {
@@ -126,8 +144,15 @@ export class WorkItem {
       case "launch":
         return intConst(inst.type, launchValues[inst.value]);
       case "store":
-        memory.store(args[0].bits, args[1], inst.align);
+        memory.store(addressIn(args[0]), args[1], inst.align);
         break;
+      case "subgroup": {
+        const place = this.stack.flatMap(
+          ({ route, trips, block, index }) => route?.placeOf(trips, block, index) ?? [],
+        );
+        this.request = { inst, args, place };
+        break;
+      }
       case "call":
         this.call(inst.callee, args);
         break;
@@ -152,17 +177,19 @@ export class WorkItem {
 
   private atomic({ operation, type }: Atomic, [address, operand, desired]: Const[]): Const {
     const { memory } = this.group;
-    const old = memory.load(type, address.bits, byteSize(type));
+    const old = memory.load(type, addressIn(address), byteSize(type));
     let updated = operand;
     if (operation === "cmpxchg") updated = old.bits === operand.bits ? desired : old;
     else if (operation !== "xchg") updated = evaluate(operation, type, [old, operand]);
-    memory.store(address.bits, updated, byteSize(type));
+    memory.store(addressIn(address), updated, byteSize(type));
     return old;
   }
 
   private call(callee: Func, args: Const[]): void {
     const values = new Map<Value, Const>(callee.params.map((param, i) => [param, args[i]]));
-    this.stack.push({ values, block: callee.blocks[0], index: 0, allocations: [] });
+    const [block] = callee.blocks;
+    const route = this.group.routes.get(callee);
+    this.stack.push({ values, block, index: 0, allocations: [], route, trips: new Map() });
   }
 
   private leaveBlock(inst: Terminator, operand: Const | undefined, frame: Frame): void {
@@ -178,6 +205,7 @@ export class WorkItem {
     const heads = phis(target);
     const incoming = heads.map((phi) => this.read(phi.args[phi.from.indexOf(frame.block)], frame));
     for (const [i, phi] of heads.entries()) frame.values.set(phi, incoming[i]);
+    frame.route?.noteEdge(frame.trips, frame.block, target);
     frame.block = target;
     frame.index = heads.length;
   }

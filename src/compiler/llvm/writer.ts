@@ -1,12 +1,18 @@
 /** Writes lane code as an LLVM module in text, for LLVM 15 and later. */
 import { KERNEL_SYMBOL, launchLayout } from "../cpu/launch.js";
 import type { CpuTarget } from "../cpu/target.js";
-import type { LaneFunction, LaneInst, Movement, PlainAccess } from "../spmd/lane-ir.js";
+import type {
+  LaneFunction,
+  LaneInst,
+  Movement,
+  Permutation,
+  PlainAccess,
+} from "../spmd/lane-ir.js";
 import { ArithmeticWriter } from "./arithmetic.js";
 import { LaneAccessWriter } from "./lane-access.js";
 import { Masks } from "./masks.js";
 import { Operands } from "./operands.js";
-import { FunctionText, integer, METADATA, typeText, type Val, zero } from "./text.js";
+import { FunctionText, integer, METADATA, range, typeText, type Val, zero } from "./text.js";
 import { Variables } from "./variables.js";
 
 export interface Options {
@@ -139,11 +145,11 @@ class Writer {
         this.text.call("llvm.prefetch.p0", undefined, args);
         return [];
       }
-      case "fence":
-        this.text.emit(
-          `fence ${inst.scope === "thread" ? 'syncscope("singlethread") ' : ""}seq_cst`,
-        );
+      case "fence": {
+        const scope = inst.scope === "thread" ? 'syncscope("singlethread") ' : "";
+        this.text.emit(`fence ${scope}${inst.isAcquireRelease ? "acq_rel" : "seq_cst"}`);
         return [];
+      }
       case "copy":
       case "splat":
       case "any":
@@ -151,7 +157,10 @@ class Writer {
       case "firstLane":
       case "sum":
       case "lastActive":
+      case "maskBits":
         return [this.writeMovement(inst)];
+      case "permute":
+        return [this.writePermutation(inst)];
       default:
         return [this.arithmetic.write(inst)];
     }
@@ -190,7 +199,21 @@ class Writer {
         return text.call(`llvm.vector.reduce.add.${value.suffix}`, zero(value.element, 0), [value]);
       case "lastActive":
         return text.extract(value, masks.activeLane(mask, "last"));
+      case "maskBits":
+        return text.cast("trunc", masks.toBits(value), "i32");
     }
+  }
+
+  /** LLVM makes one instruction of the lanes' separate picks, where the processor has one. */
+  private writePermutation({ args, picks }: Permutation): Val {
+    const { text } = this;
+    const [source, index] = args.map((arg) => this.operands.read(arg));
+    // An inactive lane may hold poison.
+    const vector = text.value(source.element, source.length, `freeze ${source}`);
+    if (picks) return text.shuffle(vector, picks);
+    if (index.length === 0) return text.extract(vector, index);
+    const pick = (lane: number): Val => text.extract(vector, text.extract(index, lane));
+    return text.assemble(range(index.length).map(pick));
   }
 }
 

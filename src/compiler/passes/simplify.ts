@@ -6,6 +6,7 @@
  */
 import type { Func } from "../ir/ir.js";
 import { fold } from "./fold.js";
+import { inferSpaces } from "./infer-spaces.js";
 import { numberValues } from "./number-values.js";
 import { promoteVariables } from "./promote.js";
 import { removeDeadCode } from "./remove-dead-code.js";
@@ -35,6 +36,7 @@ export function foldAndPromote(fn: Func, settings: SimplifySettings): void {
   const run = runnerFor(fn, settings);
   for (let round = 0; ; round++) {
     run("fold", () => fold(fn, settings.flushSubnormals));
+    run("infer-spaces", inferSpaces);
     run("remove-dead-code", removeDeadCode);
     if (round === MAX_ROUNDS || !run("promote", promoteVariables)) return;
   }

@@ -73,6 +73,15 @@ function extend(sign: Sign): Lowering {
   };
 }
 
+/** A half passes through a 16-bit register, so that the assembler takes no word for one. */
+function throughHalf(into: string, outOf: string): Lowering {
+  return (text, { type, args: [a] }) => {
+    const half = text.newRegisterIn("b16");
+    text.emit(into, half, text.register(a));
+    return text.compute(type, outOf, half);
+  };
+}
+
 const truncate: Lowering = (text, { type, args: [a] }) => {
   const source = text.register(a);
   const word = bitWidth(a.type) === 64 ? text.compute("i32", "cvt.u32.u64", source) : source;
@@ -132,7 +141,12 @@ const lowerings: Record<PureOp, Lowering> = {
   uitofp: integerToFloat("u"),
   fpext: convertFloat(""),
   fptrunc: convertFloat(".rn"),
+  fromhalf: throughHalf("cvt.u16.u32", "cvt.f32.f16"),
+  tohalf: throughHalf("cvt.rn.f16.f32", "cvt.u32.u16"),
   bitcast: reinterpret,
+  spacecast: () => {
+    throw new Error("a generic pointer reached the back end");
+  },
   select,
   ptradd: integerLowerings.add,
 };

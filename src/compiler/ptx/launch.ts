@@ -13,6 +13,9 @@ export const PTX_ENTRY = "weft_kernel";
 export const MIN_CUDA_VERSION = 11_070;
 export const MIN_COMPUTE_CAPABILITY = 70;
 
+/** A warp is also a sub-group. */
+export const WARP_ITEMS = 32;
+
 /** Code is made to fit its local size, so no kernel has a lower limit. */
 export const MAX_GROUP_ITEMS = 1024;
 export const MAX_LAUNCH_BLOCK_BYTES = 32_752;
@@ -36,7 +39,7 @@ export const launchLayout = {
 
 export interface Grouping {
   localSize: Triple;
-  /** The last group in a dimension may reach past the range, if the kernel cannot tell. */
+  /** The last group in a dimension may reach past the range, and its surplus threads end at once. */
   groupCount: Triple;
 }
 

@@ -1,10 +1,11 @@
 /** Decides, at a launch on a GPU, how the range is cut into groups and what its code may assume. */
-import type { NdRange, Triple } from "../cpu/launch.js";
+import { isUniform, type NdRange, type Triple } from "../cpu/launch.js";
 import type { KernelFacts } from "../kernel-facts.js";
-import { type Grouping, MAX_GRID } from "./launch.js";
+import { type Grouping, MAX_GRID, WARP_ITEMS } from "./launch.js";
 
 /** What one version of a kernel's code assumes of its launches. Plain JSON. */
 export interface PtxVariant {
+  /** Without it, a last group that is smaller runs on the first threads of its block. */
   localSize?: Triple;
   /** A block runs this many neighbouring groups in turn, of a kernel that cannot tell. */
   turns: number;
@@ -15,11 +16,13 @@ export interface PtxVariant {
   smallRange: boolean;
   /** No two buffer or image arguments share a byte. */
   distinctBuffers: boolean;
+  /** A buffer argument may be aligned only for its type, and not for a vector. */
+  unalignedBuffers?: boolean;
   /** Known 4-byte words of the argument block, as offset and value. */
   argumentWords: [number, number][];
 }
 
-/** Runs any launch, with the grouping that `planLaunch` gives. */
+/** Runs any launch on aligned buffers, with the grouping that `planLaunch` gives. */
 export const generalVariant: PtxVariant = {
   turns: 1,
   wholeGroups: false,
@@ -29,7 +32,6 @@ export const generalVariant: PtxVariant = {
   argumentWords: [],
 };
 
-const WARP_ITEMS = 32;
 const CHOSEN_GROUP_ITEMS = 256;
 /** A multiprocessor holds too few groups to be filled by smaller ones. */
 const MIN_FULL_GROUP_ITEMS = 64;
@@ -99,7 +101,7 @@ export function planLaunch(
   const covered = [turns * localSize[0], localSize[1], localSize[2]];
   const groupCount = globalSize.map((extent, d) => Math.ceil(extent / localSize[d])) as Triple;
   const variant: PtxVariant = {
-    localSize,
+    localSize: facts.observesGroups && !isUniform(range) ? undefined : localSize,
     turns,
     wholeGroups: globalSize.every((extent, d) => extent % covered[d] === 0),
     zeroOffset: globalOffset.every((offset) => offset === 0),

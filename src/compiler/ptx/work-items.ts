@@ -25,7 +25,7 @@ import { launchLayout } from "./launch.js";
 import { hasFlatBlocks, type PtxVariant } from "./plan.js";
 
 export function lowerWorkItems(fn: Func, variant: PtxVariant): void {
-  if (!variant.wholeGroups) guardRange(fn);
+  if (!variant.wholeGroups) guardRange(fn, variant);
   const turn = variant.turns > 1 ? takeTurns(fn, variant.turns) : intConst("i32", 0);
   specialize(fn, variant);
   const replacements = new Map<Value, Value>();
@@ -70,16 +70,18 @@ function takeTurns(fn: Func, turns: number): Value {
   return turn;
 }
 
-function guardRange(fn: Func): void {
+function guardRange(fn: Func, { localSize }: PtxVariant): void {
   const { builder, body } = openEntry(fn);
   const exit = builder.newBlock();
-  const tests = [0, 1, 2].map((dimension): Value => {
-    const ask = (query: WorkItemQuery): Value =>
-      builder.workItem(query, intConst("i32", dimension));
-    const position = builder.binary("sub", ask("global_id"), ask("global_offset"));
-    return builder.compare("ult", position, ask("global_size"));
-  });
-  const isInside = tests.reduce((all, test) => builder.binary("and", all, test));
+  const ask = (query: WorkItemQuery, dimension: number): Value =>
+    builder.workItem(query, intConst("i32", dimension));
+  const isInRange = (d: number): Value => {
+    const position = builder.binary("sub", ask("global_id", d), ask("global_offset", d));
+    return builder.compare("ult", position, ask("global_size", d));
+  };
+  const isInside = localSize
+    ? [0, 1, 2].map(isInRange).reduce((all, test) => builder.binary("and", all, test))
+    : builder.compare("ult", ask("local_id", 2), ask("local_size", 2));
   builder.branch(isInside, body, exit);
   builder.block = exit;
   builder.return();
@@ -110,8 +112,9 @@ class Queries {
       case "group_id":
         return this.groupId(dimension);
       case "local_size":
-      case "enqueued_local_size":
         return this.localSize(dimension);
+      case "enqueued_local_size":
+        return this.enqueuedSize(dimension);
       case "global_size":
         return this.header(this.type, launchLayout.globalSize + 8 * dimension);
       case "num_groups":
@@ -123,7 +126,7 @@ class Queries {
 
   private globalId(dimension: number): Value {
     const { builder, type } = this;
-    const size = this.widen(this.localSize(dimension), type);
+    const size = this.widen(this.enqueuedSize(dimension), type);
     const turns = dimension === 0 ? this.variant.turns : 1;
     const covered = builder.binary("mul", size, intConst(type, turns));
     const terms = [
@@ -140,6 +143,8 @@ class Queries {
     if (!hasFlatBlocks(this.variant)) return this.hardwareId("local_id", dimension);
     let id = this.hardwareId("local_id", 0);
     for (let d = 0; d < dimension; d++) id = this.builder.binary("udiv", id, this.localSize(d));
+    // The surplus threads of a smaller group lie past its last dimension.
+    if (dimension === 2 && !this.variant.localSize) return id;
     return this.builder.binary("urem", id, this.localSize(dimension));
   }
 
@@ -151,6 +156,17 @@ class Queries {
   }
 
   private localSize(dimension: number): Value {
+    const { builder, type } = this;
+    const enqueued = this.enqueuedSize(dimension);
+    if (this.variant.localSize) return enqueued;
+    const full = this.widen(enqueued, type);
+    const before = builder.binary("mul", this.groupId(dimension), full);
+    const left = builder.binary("sub", this.narrowAnswer("global_size", dimension), before);
+    const size = builder.binary("umin", full, left);
+    return type === "i32" ? size : builder.cast("trunc", size, "i32");
+  }
+
+  private enqueuedSize(dimension: number): Value {
     const known = this.variant.localSize?.[dimension];
     if (known !== undefined) return intConst("i32", known);
     return this.header("i32", launchLayout.localSize + 4 * dimension);

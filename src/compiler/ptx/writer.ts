@@ -19,6 +19,7 @@ import {
   terminator,
   type Value,
 } from "../ir/ir.js";
+import type { FenceKind } from "../ir/ops.js";
 import type { Type } from "../ir/types.js";
 import { inputFrom } from "../passes/edit.js";
 import { hasEffect } from "../passes/remove-dead-code.js";
@@ -41,6 +42,7 @@ import {
   MemoryWriter,
 } from "./memory.js";
 import { blockSize, type PtxVariant } from "./plan.js";
+import { writeSubGroup } from "./sub-groups.js";
 import { moveType, PtxText } from "./text.js";
 import { findVectors } from "./vectors.js";
 
@@ -55,6 +57,13 @@ export interface WriterSettings {
 const LOCAL_ARGUMENTS = "local_arguments";
 /** That of the widest vector type. */
 const LOCAL_ARGUMENT_ALIGNMENT = 128;
+
+const fences: Record<FenceKind, string> = {
+  seq_cst: "fence.sc.gpu",
+  acq_rel: "fence.acq_rel.gpu",
+  group_seq_cst: "fence.sc.cta",
+  group_acq_rel: "fence.acq_rel.cta",
+};
 
 export function writePtx(fn: Func, settings: WriterSettings): string {
   return new Writer(fn, settings).write();
@@ -133,7 +142,8 @@ class Writer {
 
   private writeBlocks(): void {
     const { fn, text } = this;
-    const alignments = findAlignments(fn, this.settings.signature);
+    const { signature, variant } = this.settings;
+    const alignments = findAlignments(fn, signature, !variant.unalignedBuffers);
     const keptRolled = new Set(
       fn.blocks.map(terminator).flatMap((end) => (end.unroll === 1 ? end.targets : [])),
     );
@@ -159,11 +169,14 @@ class Writer {
       case "atomic":
         this.memory.atomic(inst);
         break;
+      case "subgroup":
+        writeSubGroup(this.text, inst);
+        break;
       case "barrier":
         this.text.emit("bar.sync", 0);
         break;
       case "fence":
-        this.text.emit("fence.sc.gpu");
+        this.text.emit(fences[inst.kind ?? "seq_cst"]);
         break;
       case "jump":
       case "branch":

@@ -20,6 +20,8 @@ export interface Distance {
 
 export class CacheHints {
   private readonly readBuffers = new Set<Value>();
+  /** A streamed store would pass a release fence. */
+  private readonly releases: boolean;
   private readonly perGroup = new Map<Value, number>();
 
   constructor(
@@ -27,6 +29,9 @@ export class CacheHints {
     private readonly marks: Marks,
     private readonly mapping: LaneMapping,
   ) {
+    this.releases = fn.blocks.some(({ insts }) =>
+      insts.some((inst) => inst.op === "fence" && inst.kind === "acq_rel"),
+    );
     for (const block of fn.blocks) {
       for (const { op, args } of block.insts) {
         if (op === "load" || op === "atomic") this.readBuffers.add(rootObject(args[0]));
@@ -37,7 +42,7 @@ export class CacheHints {
   /** Whether this is a store to a buffer that the kernel never reads. */
   isOutput({ op, args: [address], volatile }: Access): boolean {
     if (op !== "store" || address.type !== "ptr.global" || volatile) return false;
-    return !this.readBuffers.has(rootObject(address));
+    return !this.releases && !this.readBuffers.has(rootObject(address));
   }
 
   /** How far on a load will soon read, where the processor would not foresee it. */

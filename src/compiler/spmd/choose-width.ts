@@ -14,6 +14,7 @@ import { type AccessGroup, accessType, groupAccesses } from "./access-groups.js"
 import { addressForm } from "./address-form.js";
 import type { Divergence } from "./divergence.js";
 import type { Step } from "./schedule.js";
+import { reasonToWait } from "./waiting.js";
 
 export interface WidthChoice {
   lanes: number;
@@ -49,18 +50,6 @@ function isContiguous({ anchor, members }: AccessGroup, divergence: Divergence):
 
 function isWide(value: Value, divergence: Divergence): boolean {
   return divergence.shapeOf(value).kind !== "linear";
-}
-
-/** A lock or a retry loop: in lockstep, the lanes that wait would keep the holder from going on. */
-function mayWaitForOtherLanes({ schedule }: Divergence): boolean {
-  return schedule.steps.some(
-    ({ block }) =>
-      schedule.loops.loopOf(block) &&
-      block.insts.some(
-        (inst) =>
-          inst.op === "atomic" && (inst.operation === "cmpxchg" || inst.operation === "xchg"),
-      ),
-  );
 }
 
 function isScattered(address: Value, divergence: Divergence): boolean {
@@ -199,12 +188,8 @@ export function chooseWidth(
 ): WidthChoice {
   const { maxLanes } = variant;
   if (maxLanes === 1) return { lanes: 1, reason: "each work-group is too narrow to fill lanes" };
-  if (mayWaitForOtherLanes(divergence)) {
-    return {
-      lanes: 1,
-      reason: "it exchanges atomically in a loop, so work-items may wait for each other",
-    };
-  }
+  const reason = reasonToWait(divergence.schedule);
+  if (reason) return { lanes: 1, reason };
   if (!gainsFromLanes(divergence)) {
     return { lanes: 1, reason: "its time would go into gathers, scatters and atomics" };
   }

@@ -39,9 +39,19 @@ export interface Arithmetic extends InstBase {
 /**
  * `splat` repeats a scalar. `any` and `all` test a mask. `firstLane` is lane 0 of a vector, and
  * `sum` adds its lanes. `lastActive [vector, mask]` is the last lane that the mask has on.
+ * `maskBits` gives an `i32` with a bit for each lane of a mask.
  */
 export interface Movement extends InstBase {
-  op: "copy" | "splat" | "any" | "all" | "firstLane" | "sum" | "lastActive";
+  op: "copy" | "splat" | "any" | "all" | "firstLane" | "sum" | "lastActive" | "maskBits";
+}
+
+/**
+ * `[vector, index]` gives the lanes that an `i32` index names, which exist: one for a scalar index,
+ * and a vector for a wide one. `picks` stands in for a wide index that is known.
+ */
+export interface Permutation extends InstBase {
+  op: "permute";
+  picks: number[] | undefined;
 }
 
 /** `load [address]` and `store [address, value]`: a scalar, or all of a vector. */
@@ -79,6 +89,8 @@ export interface LaneAtomic extends InstBase {
 export interface Fence extends InstBase {
   op: "fence";
   scope: "device" | "thread";
+  /** It need not keep a store before a later load, and so costs nothing on x86. */
+  isAcquireRelease?: boolean;
 }
 
 /** `[address]`, which need not be valid, will soon be loaded from. A back end may ignore it. */
@@ -87,7 +99,7 @@ export interface Prefetch extends InstBase {
 }
 
 export type LaneInst =
-  Arithmetic | Movement | PlainAccess | LaneAccess | LaneAtomic | Fence | Prefetch;
+  Arithmetic | Movement | Permutation | PlainAccess | LaneAccess | LaneAtomic | Fence | Prefetch;
 
 /** `barrier` has one target, and is gone before a back end sees the code. */
 export interface Exit {
@@ -98,6 +110,8 @@ export interface Exit {
   isUsual?: boolean;
   /** A barrier whose vectors go on before those that wait at any other. */
   isPause?: boolean;
+  /** A barrier that only gives the other vectors a turn: see `turns.ts`. */
+  isYield?: boolean;
 }
 
 export interface LaneBlock {

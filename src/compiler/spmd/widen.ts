@@ -35,6 +35,7 @@ import { dimensionOf } from "./shape-sources.js";
 import { speculationHolds } from "./speculate.js";
 import { WideValues } from "./wide-values.js";
 import { AccessWidener } from "./widen-access.js";
+import { widenSubGroup } from "./widen-sub-group.js";
 
 export interface WidenedKernel {
   entry: LaneBlock;
@@ -194,13 +195,21 @@ class Widener {
       case "atomic":
         this.accesses.widenAtomic(inst, mask, this.usedAtomics.has(inst));
         break;
-      case "fence":
-        builder.append({ op: "fence", results: [], args: [], scope: "device" });
+      case "subgroup":
+        widenSubGroup(values, environment, inst, mask);
         break;
+      case "fence": {
+        // One thread runs a whole work-group.
+        const scope = inst.kind?.startsWith("group_") ? "thread" : "device";
+        const isAcquireRelease = inst.kind === "acq_rel";
+        builder.append({ op: "fence", results: [], args: [], scope, isAcquireRelease });
+        break;
+      }
       case "barrier": {
         const after = builder.newBlock();
         const isPause = this.inputs.marks.pauses.has(inst);
-        builder.block.exit = { op: "barrier", args: [], targets: [after], isPause };
+        const isYield = this.inputs.marks.yields.has(inst);
+        builder.block.exit = { op: "barrier", args: [], targets: [after], isPause, isYield };
         builder.block = after;
         break;
       }

@@ -100,6 +100,10 @@ export function convert(op: CastOp, conversion: Conversion, parts: Expr[]): Expr
       const halves = parts.map((part) => F32X4.op("demote_f64x2_zero", part));
       return joinPairs(halves, LOW_HALVES);
     }
+    case "fromhalf":
+    case "tohalf":
+    case "spacecast":
+      throw new Error(`'${op}' reached the back end unexpanded`);
     case "bitcast": {
       const [source, result] = [formatOf(from, wide), formatOf(to, wide)];
       if (source.type === result.type) return parts;

@@ -189,7 +189,7 @@ function sharedShape(parent: MemObject, format: ImageFormat, shape: ImageShape):
 export function findImageFormats(flags: number, type: number): ImageFormat[] {
   checkMemFlags(flags, cl.CL_MEM_KERNEL_READ_AND_WRITE);
   if (!imageKinds[type]) throw invalidValue(`${hex(type)} is not a type of image`);
-  return flags & cl.CL_MEM_KERNEL_READ_AND_WRITE ? [] : supportedImageFormats();
+  return supportedImageFormats();
 }
 
 function sizeAlong(axis: Axis): InfoTable<ClImage>[number] {

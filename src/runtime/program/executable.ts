@@ -5,14 +5,22 @@ import type { DeviceKernel, DeviceProgram } from "../../devices/device.js";
 import { askDevice } from "../checks.js";
 import type { ClDevice } from "../device.js";
 import { Shared } from "../object.js";
-import { type Binary, binaryText } from "./binary.js";
+import { type Binary, binaryText, type Unit } from "./binary.js";
 import { checkOptions } from "./translate.js";
+
+function allowsPartialGroups({ options }: Unit): boolean {
+  const { standard, uniformWorkGroups } = checkOptions(options, "build");
+  return standard >= 200 && !uniformWorkGroups;
+}
 
 export class Executable extends Shared {
   /** By name, in the order of the source. */
   readonly signatures: ReadonlyMap<string, KernelSignature>;
-  /** For each root device that has needed it. */
+  /** Of the `__global` variables. */
+  readonly variableBytes: number;
+  /** For each device that has needed it. Without variables, sub-devices share their root's. */
   private readonly loaded = new Map<ClDevice, DeviceProgram>();
+  private partialGroups: boolean | undefined;
 
   constructor(
     private readonly module: Module,
@@ -20,6 +28,9 @@ export class Executable extends Shared {
   ) {
     super();
     this.signatures = new Map(module.kernels.map(({ signature }) => [signature.name, signature]));
+    this.variableBytes = module.globals
+      .filter(({ type }) => type === "ptr.global")
+      .reduce((sum, { size }) => sum + size, 0);
   }
 
   /** Whether the application asked for what `clGetKernelArgInfo` tells. */
@@ -27,12 +38,20 @@ export class Executable extends Shared {
     return this.binary.units.some(({ options }) => checkOptions(options, "build").kernelArgInfo);
   }
 
-  kernelOn({ root }: ClDevice, name: string): DeviceKernel {
+  /** Whether a launch's last work-group may be smaller than the others. */
+  get allowsPartialGroups(): boolean {
+    this.partialGroups ??= this.binary.units.every(allowsPartialGroups);
+    return this.partialGroups;
+  }
+
+  kernelOn(device: ClDevice, name: string): DeviceKernel {
+    const { root } = device;
+    const owner = this.variableBytes > 0 ? device : root;
     return askDevice(() => {
-      let program = this.loaded.get(root);
+      let program = this.loaded.get(owner);
       if (!program) {
         program = root.backend.loadProgram(this.module, binaryText(this.binary));
-        this.loaded.set(root, program);
+        this.loaded.set(owner, program);
       }
       return program.kernel(name);
     });

@@ -119,16 +119,33 @@ export function launch(queue: Queue, type: number, kernel: ClKernel, given: NdRa
     );
   }
   if (volume(range.globalSize) === 0) return emptyOrder(type);
+  const namedBytes = bound.mems.reduce((sum, mem) => sum + mem.size, 0);
   const work: LaunchCommand = {
     kind: "launch",
     kernel: code.kernel,
     range,
     arguments: kernel.arguments.snapshot(),
     localArgumentBytes: bound.localBytes,
-    memoryBytes: bound.mems.reduce((sum, mem) => sum + mem.size, 0),
+    memoryBytes: bound.hasSvm || kernel.followsSvmPointers ? Infinity : namedBytes,
+    namedBytes,
     onCallingThread: queue.runsOnCallingThread,
   };
   return { type, work, uses: bound.uses, accesses: bound.accesses };
+}
+
+/** What a launch of this range would get if it gave no local size. */
+export function suggestLocalSize(queue: Queue, kernel: ClKernel, given: NdRange): number[] {
+  const { device } = queue;
+  queue.context.checkOwns(kernel, "kernel");
+  const code = kernel.codeOn(device);
+  kernel.arguments.bind(device);
+  const range = checkRange(kernel, device, given);
+  if (volume(range.globalSize) === 0) {
+    throw new ClError(cl.CL_INVALID_GLOBAL_WORK_SIZE, "an empty range has no work-groups");
+  }
+  const { computeUnits } = device.description;
+  const localSize = range.localSize ?? code.kernel.suggestLocalSize(range, computeUnits);
+  return localSize.slice(0, range.workDim);
 }
 
 export interface NativeCall {

@@ -174,5 +174,6 @@ export const buildInfo: InfoTable<Build> = {
   [cl.CL_PROGRAM_BUILD_LOG]: (build) => text(renderDiagnostics(build.diagnostics)),
   [cl.CL_PROGRAM_BINARY_TYPE]: ({ binary }) =>
     int32(binary ? binaryTypes[binary.type] : cl.CL_PROGRAM_BINARY_TYPE_NONE),
-  [cl.CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE]: () => int64(0),
+  [cl.CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE]: ({ executable }) =>
+    int64(executable?.variableBytes ?? 0),
 };

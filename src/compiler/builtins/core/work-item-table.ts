@@ -41,9 +41,12 @@ export const workItemBuiltins: BuiltinTable = {
   mem_fence: fence,
   read_mem_fence: fence,
   write_mem_fence: fence,
+  get_fence: [plain("uint(const volatile __generic void *)")],
 
   async_work_group_copy: copies("size_t", "__copy"),
   async_work_group_strided_copy: copies("size_t, size_t", "__strided_copy"),
-  wait_group_events: [plain("void(int, __private event_t *)")],
+  wait_group_events: [
+    { ...plain("void(int, __A event_t *)", "__NAME__A"), over: { A: ["private", "generic"] } },
+  ],
   prefetch: [{ ...plain("void(const __global V *, size_t)", "__prefetch__V"), over: { V } }],
 };

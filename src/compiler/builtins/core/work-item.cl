@@ -18,9 +18,8 @@ size_t __get_local_linear_id(void)
     return row * __ir_local_size(0) + __ir_local_id(0);
 }
 
-// The IR's barrier and fence order all memory, so flags and scopes ask for nothing more.
+// The IR's barrier and fence order all memory, so flags ask for nothing more.
 void __barrier(uint flags) { __ir_barrier(); }
-void __scoped_barrier(uint flags, int scope) { __ir_barrier(); }
 void __mem_fence(uint flags) { __ir_fence(); }
 
 // Each work-item copies its share at once, and waiting is a barrier.
@@ -58,7 +57,7 @@ event_t __copy__V__A__A2(__A V *target, const __A2 V *source, size_t count, even
     return __strided_copy__V__A__A2(target, source, count, 1, event);
 }
 
-void __wait_group_events(int count, __private event_t *events) { __ir_barrier(); }
+void __wait_group_events__A(int count, __A event_t *events) { __ir_barrier(); }
 
 // A hint, which the specification lets have no effect.
 void __prefetch__V(const __global V *p, size_t count) {}

@@ -1,4 +1,4 @@
-// The image builtins as a program calls them. W is the image's type.
+// The image builtins as a program calls them. W is the image's type, and W3 its access qualifier.
 
 // Coordinates of any image type, as x, y, and the slice or array layer.
 T_TRIPLE __position__W__T(T at) { return (T_TRIPLE)(at, 0, 0); }
@@ -6,7 +6,23 @@ V_TRIPLE __position__image1d_array_t__V(V at) { return (V_TRIPLE)(at.x, 0, at.y)
 V_TRIPLE __position__image2d_t__V(V at) { return (V_TRIPLE)(at, 0); }
 V_TRIPLE __position__W__V(V at) { return at.xyz; }
 
-V __read_image__V__W__V2(__read_only W image, V2 at)
+// A color of halves is read and written as floats.
+half4 __read_image__half4__W__V(__read_only W image, V at)
+{
+    return convert_half4(__read_image__float4__W__V(image, at));
+}
+
+half4 __sample_image__half4__W__V__W2(__read_only W image, sampler_t sampler, V at)
+{
+    return convert_half4(__sample_image__float4__W__V__W2(image, sampler, at));
+}
+
+void __write_image__half4__W__V(__write_only W image, V at, half4 color)
+{
+    __write_image__float4__W__V(image, at, convert_float4(color));
+}
+
+V __read_image__V__W__V2__W3(__W3 W image, V2 at)
 {
     return __read_texel__V((__image)__ir_image_descriptor(image), __position__W__V2(at));
 }
@@ -18,7 +34,7 @@ V __sample_image__V__W__V2__W2(__read_only W image, sampler_t sampler, V2 at)
         (__image)__ir_image_descriptor(image), __ir_sampler_bits(sampler), __position__W__V2(at));
 }
 
-void __write_image__V__W__V2(__write_only W image, V2 at, V color)
+void __write_image__V__W__V2__W3(__W3 W image, V2 at, V color)
 {
     __image target = (__image)__ir_image_descriptor(image);
     int2 shifts = __size_shifts(target);
@@ -26,7 +42,7 @@ void __write_image__V__W__V2(__write_only W image, V2 at, V color)
     __store_channels(target, shifts, __position__W__V2(at), channels);
 }
 
-// W2 is the access qualifier, and W3 a field of the descriptor.
+// Here W2 is the access qualifier, and W3 a field of the descriptor.
 T __image_field__W__W2__T__W3(__W2 W image) { return ((__image)__ir_image_descriptor(image))->W3; }
 
 int4 __get_image_dim__image3d_t__W2(__W2 image3d_t image)

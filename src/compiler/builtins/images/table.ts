@@ -24,8 +24,9 @@ const allImages = shapes.map((shape) => shape.image);
 function read(color: string): Row[] {
   return shapes.flatMap(({ image, coordinates, sampledAxes }) => {
     const direct: Row = {
-      signature: `${color}(__read_only ${image}, int${coordinates})`,
-      symbol: `__read_image__${color}__${image}__int${coordinates}`,
+      signature: `${color}(__W ${image}, int${coordinates})`,
+      over: { W: ["read_only", "read_write"] },
+      symbol: `__read_image__${color}__${image}__int${coordinates}__W`,
       whole: true,
     };
     const sampled: Row = {
@@ -40,14 +41,15 @@ function read(color: string): Row[] {
 
 function write(color: string): Row[] {
   return shapes.map(({ image, coordinates }) => ({
-    signature: `void(__write_only ${image}, int${coordinates}, ${color})`,
-    symbol: `__write_image__${color}__${image}__int${coordinates}`,
+    signature: `void(__W ${image}, int${coordinates}, ${color})`,
+    over: { W: ["write_only", "read_write"] },
+    symbol: `__write_image__${color}__${image}__int${coordinates}__W`,
     whole: true,
   }));
 }
 
 function query(result: string, images: ImageType[], symbol: string): Row {
-  const over = { W: images, W2: ["read_only", "write_only"] };
+  const over = { W: images, W2: ["read_only", "write_only", "read_write"] };
   return { signature: `${result}(__W2 W)`, over, symbol, whole: true };
 }
 
@@ -57,9 +59,11 @@ function field(name: string, images: ImageType[], result = "int"): Row[] {
 
 export const imageBuiltins: BuiltinTable = {
   read_imagef: read("float4"),
+  read_imageh: read("half4"),
   read_imagei: read("int4"),
   read_imageui: read("uint4"),
   write_imagef: write("float4"),
+  write_imageh: write("half4"),
   write_imagei: write("int4"),
   write_imageui: write("uint4"),
   get_image_width: field("width", allImages),

@@ -1,9 +1,10 @@
 /** Checks calls: of the program's functions, of builtins, and of both under one name. */
+import { isExtensionBuiltin } from "../../builtins/index.js";
 import type { Overload } from "../../builtins/overload.js";
 import type { Token } from "../../preprocess/token.js";
 import type { Expr, FunctionDecl } from "../ast.js";
 import { overloadType, typeName } from "../types/names.js";
-import { type CType, isComplete, voidType } from "../types/types.js";
+import { type CType, isComplete, isHalf, voidType } from "../types/types.js";
 import { type Checker, errorExpr, isError } from "./checker.js";
 import { convertImplicitly, rvalue } from "./conversions.js";
 import { specialCall, wrongArgumentCount } from "./intrinsics.js";
@@ -84,6 +85,24 @@ export function undeclared(c: Checker, name: Token, message: string): Expr {
   return c.error(name, message);
 }
 
+function involvesHalf({ type }: Expr): boolean {
+  return isHalf(type.kind === "pointer" ? type.pointee.type : type);
+}
+
+/** Leaves out what would change the meaning of a program that was written without extensions. */
+function findBuiltins(
+  c: Checker,
+  name: string,
+  declared: FunctionDecl[],
+  args: Expr[],
+): Overload[] {
+  const isPlain = declared.some((declaration) => !declaration.isOverloadable);
+  if (isPlain && isExtensionBuiltin(name)) return [];
+  const builtins = c.dialect.findBuiltin(name, !args.some(involvesHalf));
+  if (c.mayNameGenericSpace) return builtins;
+  return builtins.filter(({ params }) => !params.some((param) => param.includes("__generic")));
+}
+
 export function call(c: Checker, name: Token, operands: Expr[]): Expr {
   const binding = c.lookUp(name.text);
   const args = operands.map((operand) => rvalue(c, operand));
@@ -92,7 +111,7 @@ export function call(c: Checker, name: Token, operands: Expr[]): Expr {
     return c.error(name, `'${name.text}' is not a function`);
   }
   const declared = binding?.overloads ?? [];
-  const builtins = c.dialect.findBuiltin(name.text);
+  const builtins = findBuiltins(c, name.text, declared, args);
   if (declared.length + builtins.length === 0) {
     const special = specialCall(c, name, args);
     return special ?? undeclared(c, name, `there is no function '${name.text}'`);

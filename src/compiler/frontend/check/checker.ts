@@ -8,6 +8,8 @@ import {
   type CType,
   errorType,
   type IntegerType,
+  type PointerType,
+  pointerTo,
   type Qualified,
   type RecordType,
 } from "../types/types.js";
@@ -35,7 +37,8 @@ export interface Dialect {
   /** The optional features of OpenCL C 3.0 that this build may use. */
   features: readonly string[];
   singlePrecisionConstants: boolean;
-  findBuiltin(name: string): Overload[];
+  /** `omitsHalf` is as in `BuiltinOptions`. */
+  findBuiltin(name: string, omitsHalf?: boolean): Overload[];
   /** Present for the builtin library's own code. */
   library?: { hasFma: boolean; lookUp(name: string): Binding | undefined };
 }
@@ -52,13 +55,32 @@ export class Checker {
   contracts: boolean;
   /** `#pragma pack`: the limit in force is the last. */
   readonly packLimits = [Infinity];
-  constantBytes = 0;
+  /** Of the `__constant` and `__global` variables. */
+  staticBytes = 0;
+  readonly hasGenericSpace: boolean;
+  readonly hasGlobalVariables: boolean;
 
   constructor(
     readonly log: Log,
     readonly dialect: Dialect,
   ) {
     this.contracts = !dialect.library;
+    this.hasGenericSpace = dialect.features.includes("__opencl_c_generic_address_space");
+    this.hasGlobalVariables = dialect.features.includes(
+      "__opencl_c_program_scope_global_variables",
+    );
+  }
+
+  /** The library names the generic space, though its unqualified pointers are private. */
+  get mayNameGenericSpace(): boolean {
+    return this.hasGenericSpace || this.dialect.library !== undefined;
+  }
+
+  /** A pointer as a declarator writes it. */
+  declaredPointer(target: Qualified): PointerType {
+    return pointerTo(
+      this.hasGenericSpace ? { ...target, space: target.space ?? "generic" } : target,
+    );
   }
 
   enterScope(): void {

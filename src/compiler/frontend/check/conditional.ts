@@ -1,5 +1,6 @@
 /** Checks `?:`, which branches on a scalar and selects by component on a vector. */
 import type { Span } from "../../diagnostics.js";
+import type { AddressSpace } from "../../ir/types.js";
 import type { Expr, Stmt } from "../ast.js";
 import { quoted } from "../types/names.js";
 import {
@@ -24,18 +25,25 @@ import {
   rvalue,
 } from "./conversions.js";
 import { commonType, invalidOperands } from "./operators.js";
+import { enclosingPointer } from "./spaces.js";
 import { newVariable } from "./variables.js";
+
+/** The specification's own example chooses between a private and a local pointer. */
+function sharedSpace(c: Checker, ...spaces: AddressSpace[]): AddressSpace | undefined {
+  return c.hasGenericSpace && !spaces.includes("constant") ? "generic" : undefined;
+}
 
 function mergePointers(c: Checker, span: Span, a: PointerType, b: PointerType): CType | undefined {
   const [x, y] = [a.pointee, b.pointee];
-  if (x.space !== y.space) return undefined;
+  const space = enclosingPointer(a, b)?.pointee.space ?? sharedSpace(c, x.space, y.space);
+  if (!space) return undefined;
   const agree = sameType(x.type, y.type);
   if (!agree && x.type !== voidType && y.type !== voidType) {
     c.log.warning(span, `'?:' mixes the pointer types ${quoted(a)} and ${quoted(b)}`);
   }
   return pointerTo({
     type: agree ? x.type : voidType,
-    space: x.space,
+    space,
     isConst: x.isConst || y.isConst,
     isVolatile: x.isVolatile || y.isVolatile,
   });

@@ -1,6 +1,7 @@
 /** Implicit conversions and casts (OpenCL C 6.4, C99 6.3). */
 import type { Span } from "../../diagnostics.js";
 import { intConst } from "../../ir/constants.js";
+import { ADDRESS_MASK, genericTags } from "../../ir/generic.js";
 import type { Const } from "../../ir/ir.js";
 import { type Expr, isPlace, type Place, type Variable } from "../ast.js";
 import { convertScalar, folder, irType } from "../lower/scalars.js";
@@ -21,6 +22,7 @@ import {
   voidType,
 } from "../types/types.js";
 import { type Checker, errorExpr, isError } from "./checker.js";
+import { enclosingPointer } from "./spaces.js";
 
 export function integerConstant(type: IntegerType, value: bigint | number, span: Span): Expr {
   return { kind: "constant", type, span, value: intConst(type.ir, value) };
@@ -56,18 +58,6 @@ export function addressOfPlace(place: Place, pointee: Qualified, span: Span): Ex
   return { kind: "address", type: pointerTo(pointee), span, place };
 }
 
-export function isHalf(type: CType): boolean {
-  return componentType(type) === scalars.half;
-}
-
-export function halfError(c: Checker, span: Span): Expr {
-  return c.error(
-    span,
-    "'half' is a storage format only, and has no values to compute with",
-    "read and write it through a pointer, with vload_half and vstore_half",
-  );
-}
-
 /** An expression as an operand: an array becomes a pointer to its first element. */
 export function rvalue(c: Checker, expr: Expr): Expr {
   if (!isPlace(expr)) return expr;
@@ -75,7 +65,6 @@ export function rvalue(c: Checker, expr: Expr): Expr {
   if (type.kind === "array") {
     return addressOfPlace(expr, { ...expr.qualified, type: type.element, alias: undefined }, span);
   }
-  if (isHalf(type)) return halfError(c, span);
   if (!isComplete(type)) return c.error(span, `cannot read a value of type ${quoted(type)}`);
   return expr;
 }
@@ -108,7 +97,7 @@ export function isNullPointer(expr: Expr): boolean {
   if (expr.kind !== "constant" || expr.value.bits !== 0n) return false;
   const { type } = expr;
   if (type.kind !== "pointer") return type.kind === "integer";
-  return type.pointee.type === voidType && type.pointee.space === "private";
+  return type.pointee.type === voidType && ["private", "generic"].includes(type.pointee.space);
 }
 
 /** An expression as the `bool` that `if`, `&&` and their kin test. */
@@ -151,10 +140,33 @@ export function mixesPointerAndInteger(a: CType, b: CType): boolean {
   );
 }
 
+function needsTag(type: CType): boolean {
+  return type.kind === "pointer" && irType(type) in genericTags;
+}
+
+/**
+ * Between a pointer and an integer. Where there is a generic space the integer is that of the
+ * generic pointer, so that `(char *)((size_t)array + 1)` still knows where the array is.
+ */
+function convertAddress(c: Checker, expr: Expr, type: CType): Expr {
+  if (!c.hasGenericSpace || expr.kind === "constant") return convert(expr, type);
+  const { span } = expr;
+  if (needsTag(expr.type))
+    return convert(convert(expr, c.declaredPointer({ type: voidType })), type);
+  if (!needsTag(type)) return convert(expr, type);
+  const operands = [
+    convert(expr, scalars.ulong),
+    integerConstant(scalars.ulong, ADDRESS_MASK, span),
+  ];
+  return convert({ kind: "arithmetic", operator: "&", type: scalars.ulong, span, operands }, type);
+}
+
 function cannotConvert(c: Checker, span: Span, from: CType, to: CType, where: string): Expr {
   let hint: string | undefined;
   if (from.kind === "pointer" && to.kind === "pointer") {
-    hint = `a pointer to __${from.pointee.space} memory cannot point to __${to.pointee.space} memory`;
+    hint = enclosingPointer(from, to)
+      ? `use a cast or to_${to.pointee.space}()`
+      : `a pointer to __${from.pointee.space} memory cannot point to __${to.pointee.space} memory`;
   } else if (from.kind === "vector" && to.kind === "vector" && from.length === to.length) {
     hint = `use convert_${to.element.name}${to.length}()`;
   }
@@ -176,17 +188,16 @@ export function convertImplicitly(c: Checker, operand: Expr, type: CType, where:
   const expr = rvalue(c, operand);
   const { span, type: from } = expr;
   if (isError(expr) || type.kind === "error") return errorExpr(span);
-  if (isHalf(type)) return halfError(c, span);
   const converted = convertSilently(c, expr, type);
   if (converted) return converted;
   if (from.kind === "pointer" && type.kind === "pointer") {
-    if (from.pointee.space !== type.pointee.space) return cannotConvert(c, span, from, type, where);
+    if (enclosingPointer(type, from) !== type) return cannotConvert(c, span, from, type, where);
     warnOfPointee(c, expr, from, type);
     return convert(expr, type);
   }
   if (!mixesPointerAndInteger(from, type)) return cannotConvert(c, span, from, type, where);
   c.log.warning(span, `converting ${quoted(from)} to ${quoted(type)} without a cast`);
-  return convert(expr, type);
+  return convertAddress(c, expr, type);
 }
 
 /** An expression that is evaluated for its effects alone. */
@@ -202,11 +213,11 @@ export function cast(c: Checker, span: Span, type: CType, operand: Expr): Expr {
     const statements = [{ kind: "expression", expr } as const];
     return { kind: "sequence", type, span, statements, result: undefined };
   }
-  if (isHalf(type)) return halfError(c, span);
   const converted = convertSilently(c, expr, type);
   if (converted) return notAssignable(converted);
-  const inOneSpace =
-    from.kind === "pointer" && type.kind === "pointer" && from.pointee.space === type.pointee.space;
-  if (inOneSpace || mixesPointerAndInteger(from, type)) return convert(expr, type);
+  if (mixesPointerAndInteger(from, type)) return convertAddress(c, expr, type);
+  if (from.kind === "pointer" && type.kind === "pointer" && enclosingPointer(from, type)) {
+    return convert(expr, type);
+  }
   return cannotConvert(c, span, from, type, "in a cast");
 }

@@ -13,7 +13,6 @@ import {
   voidType,
 } from "../types/types.js";
 import { type Checker, isError } from "./checker.js";
-import { halfError, isHalf } from "./conversions.js";
 import type { StorageClass } from "./variables.js";
 
 export interface FunctionDeclaration {
@@ -30,7 +29,7 @@ export interface FunctionDeclaration {
 function checkKernelParameter(c: Checker, { name, span, declared: { type } }: Parameter): void {
   if (type === scalars.bool || type.kind === "event") {
     c.error(span, `a kernel cannot take an argument of type ${quoted(type)}`);
-  } else if (type.kind === "pointer" && type.pointee.space === "private") {
+  } else if (type.kind === "pointer" && ["private", "generic"].includes(type.pointee.space)) {
     c.error(span, `the kernel argument '${name}' must point to __global, __constant or __local`);
   }
 }
@@ -38,7 +37,6 @@ function checkKernelParameter(c: Checker, { name, span, declared: { type } }: Pa
 function checkSignature(c: Checker, declaration: FunctionDeclaration): void {
   const { name, span, type, storage, isKernel } = declaration;
   if (type.variadic) c.error(span, "only 'printf' can take a variable number of arguments");
-  if (isHalf(type.result)) halfError(c, span);
   if (!isKernel) return;
   if (type.result !== voidType && type.result.kind !== "error") {
     c.error(span, `the kernel '${name}' must return void`);

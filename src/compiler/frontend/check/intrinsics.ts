@@ -1,18 +1,22 @@
 /**
- * The calls that no table of overloads can describe: `as_TYPE`, `printf`, GNU's `__builtin_`
- * functions, and the library's `__ir_` intrinsics (see builtins/overload.ts).
+ * The calls that no table of overloads can describe: `as_TYPE`, `printf`, `to_global` and its kin,
+ * GNU's `__builtin_` functions, and the library's `__ir_` intrinsics (see builtins/overload.ts).
  */
 import { floatConst } from "../../ir/constants.js";
 import {
   atomicOps,
+  fenceKinds,
   floatBinaryOps,
   floatTernaryOps,
   floatUnaryOps,
   intBinaryOps,
   intUnaryOps,
   type PureOp,
+  type SubGroupOp,
+  subGroupOps,
   workItemQueries,
 } from "../../ir/ops.js";
+import type { AddressSpace } from "../../ir/types.js";
 import type { Token } from "../../preprocess/token.js";
 import type { Expr, Intrinsic } from "../ast.js";
 import { builtinType, overloadType, quoted } from "../types/names.js";
@@ -22,6 +26,7 @@ import {
   type FloatingType,
   isArithmetic,
   isScalar,
+  pointerTo,
   scalars,
   voidType,
 } from "../types/types.js";
@@ -31,9 +36,7 @@ import {
   condition,
   convert,
   convertImplicitly,
-  halfError,
   integerConstant,
-  isHalf,
   promote,
 } from "./conversions.js";
 
@@ -50,7 +53,6 @@ export function wrongArgumentCount(c: Checker, name: Token, wanted: number, give
 
 function reinterpretAs(type: CType): Special {
   const check = (c: Checker, name: Token, [arg]: Expr[]): Expr => {
-    if (isHalf(type)) return halfError(c, name);
     const from = arg.type;
     if (!isScalar(componentType(from)) || from === scalars.bool) {
       return c.error(name, `'${name.text}' cannot be applied to ${quoted(from)}`);
@@ -69,7 +71,7 @@ function printf(c: Checker, name: Token, args: Expr[]): Expr {
   const formatType = overloadType("const __constant char *");
   const operands = args.map((arg, i) => {
     if (i === 0) return convertImplicitly(c, arg, formatType, "in the format of 'printf'");
-    if (arg.type === scalars.float) return convert(arg, scalars.double);
+    if (arg.type.kind === "floating") return convert(arg, scalars.double);
     if (isScalar(componentType(arg.type))) return promote(arg);
     return c.error(arg.span, `'printf' cannot print ${quoted(arg.type)}`);
   });
@@ -84,8 +86,22 @@ function floatingConstant(type: FloatingType, value: number, arity: number): Spe
   };
 }
 
-function publicSpecial(name: string): Special | undefined {
+function toSpace(space: AddressSpace): Special {
+  const check = (c: Checker, name: Token, [arg]: Expr[]): Expr => {
+    const pointee = arg.type.kind === "pointer" ? arg.type.pointee : { type: voidType };
+    const generic = pointerTo({ ...pointee, space: "generic" });
+    const pointer = convertImplicitly(c, arg, generic, `in the argument of '${name.text}'`);
+    return convert(pointer, pointerTo({ ...pointee, space }));
+  };
+  return { arity: 1, check };
+}
+
+function publicSpecial(c: Checker, name: string): Special | undefined {
   switch (name) {
+    case "to_global":
+    case "to_local":
+    case "to_private":
+      return c.mayNameGenericSpace ? toSpace(name.slice("to_".length) as AddressSpace) : undefined;
     case "printf":
       return { check: printf };
     case "__builtin_expect":
@@ -132,6 +148,19 @@ function pureInstruction(name: string): Special | undefined {
   return instruction({ kind: "pure", op }, arity, (type) => [type, type, type, type]);
 }
 
+function subGroupInstruction(operation: SubGroupOp): Special {
+  const intrinsic = { kind: "subgroup", operation } as const;
+  switch (operation) {
+    case "ballot":
+      return instruction(intrinsic, 1, () => [scalars.uint, scalars.bool]);
+    case "shuffle":
+    case "broadcast":
+      return instruction(intrinsic, 2, (type) => [type, type, scalars.uint]);
+    default:
+      return instruction(intrinsic, 0, () => [operation === "sync" ? voidType : scalars.uint]);
+  }
+}
+
 function select(c: Checker, span: Token, [test, a, b]: Expr[]): Expr {
   const operands = [condition(c, test), a, convertImplicitly(c, b, a.type, "in an intrinsic")];
   return { kind: "select", type: a.type, span, operands };
@@ -161,6 +190,10 @@ function librarySpecial(name: string): Special | undefined {
     case "sampler_bits":
       return unwrapAs(scalars.uint);
   }
+  const strength = fenceKinds.find((known) => `fence_${known}` === name);
+  if (strength) return instruction({ kind: "fence", strength }, 0, () => [voidType]);
+  const subGroupOp = subGroupOps.find((known) => `sub_group_${known}` === name);
+  if (subGroupOp) return subGroupInstruction(subGroupOp);
   const query = workItemQueries.find((known) => known === name);
   if (query)
     return instruction({ kind: "workitem", query }, 1, () => [scalars.ulong, scalars.uint]);
@@ -177,7 +210,7 @@ export function specialCall(c: Checker, name: Token, args: Expr[]): Expr | undef
   const special =
     c.dialect.library && name.text.startsWith("__ir_")
       ? librarySpecial(name.text.slice("__ir_".length))
-      : publicSpecial(name.text);
+      : publicSpecial(c, name.text);
   if (!special) return undefined;
   if (args.some(isError)) return errorExpr(name);
   const { arity = args.length } = special;

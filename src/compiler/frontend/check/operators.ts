@@ -43,6 +43,7 @@ import {
   rvalue,
   zeroOf,
 } from "./conversions.js";
+import { enclosingPointer } from "./spaces.js";
 
 export type BinaryOperator = ArithmeticOperator | ComparisonOperator | "&&" | "||";
 
@@ -165,10 +166,13 @@ function additive(c: Checker, operator: "+" | "-", span: Span, a: Expr, b: Expr)
     const index = operator === "-" ? negated(span, asIndex(b)) : asIndex(b);
     return { kind: "pointerAdd", type, span, operands: [a, index] };
   }
-  const other = b.type.kind === "pointer" ? b.type.pointee : undefined;
-  const inOneArray = other?.space === type.pointee.space && sameType(other.type, type.pointee.type);
-  if (operator === "+" || !inOneArray) return invalidOperands(c, operator, span, a, b);
-  return { kind: "pointerDifference", type: scalars.long, span, operands: [a, b] };
+  const common =
+    b.type.kind === "pointer" &&
+    sameType(b.type.pointee.type, type.pointee.type) &&
+    enclosingPointer(type, b.type);
+  if (operator === "+" || !common) return invalidOperands(c, operator, span, a, b);
+  const operands = [convert(a, common), convert(b, common)];
+  return { kind: "pointerDifference", type: scalars.long, span, operands };
 }
 
 /** The type in which two operands are compared when at least one is a pointer. */
@@ -176,7 +180,7 @@ function comparedPointer(c: Checker, span: Span, a: Expr, b: Expr): CType | unde
   if (a.type.kind === "pointer" && isNullPointer(b)) return a.type;
   if (b.type.kind === "pointer" && isNullPointer(a)) return b.type;
   if (a.type.kind === "pointer" && b.type.kind === "pointer") {
-    return a.type.pointee.space === b.type.pointee.space ? a.type : undefined;
+    return enclosingPointer(a.type, b.type);
   }
   const [pointer, other] = a.type.kind === "pointer" ? [a, b] : [b, a];
   if (pointer.type.kind !== "pointer" || other.type.kind !== "integer") return undefined;

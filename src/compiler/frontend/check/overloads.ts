@@ -10,6 +10,7 @@ import {
   voidType,
 } from "../types/types.js";
 import { dropsQualifiers, isNullPointer, promotedType } from "./conversions.js";
+import { encloses } from "./spaces.js";
 
 export interface Candidate {
   result: CType;
@@ -30,12 +31,18 @@ const ranks = {
 };
 
 function pointerRank({ pointee: from }: PointerType, { pointee: to }: PointerType): number {
-  if (from.space !== to.space) return ranks.impossible;
+  if (!encloses(to.space, from.space)) return ranks.impossible;
   const agree = sameType(from.type, to.type);
   if (!agree && from.type !== voidType && to.type !== voidType) return ranks.incompatiblePointer;
   if (dropsQualifiers(from, to)) return ranks.dropsQualifier;
   if (!agree) return ranks.conversion;
+  if (from.space !== to.space) return ranks.promotion;
   return sameQualifiers(from, to) ? ranks.exact : ranks.addsQualifier;
+}
+
+function promotion(type: CType): CType {
+  if (type === scalars.half) return scalars.float;
+  return type === scalars.float ? scalars.double : promotedType(type);
 }
 
 function conversionRank(arg: Expr, to: CType): number {
@@ -48,8 +55,7 @@ function conversionRank(arg: Expr, to: CType): number {
   if (!isArithmetic(from)) return ranks.impossible;
   if (to.kind === "vector") return ranks.widensToVector;
   if (!isArithmetic(to)) return ranks.impossible;
-  const promoted = from === scalars.float ? scalars.double : promotedType(from);
-  return to === promoted ? ranks.promotion : ranks.conversion;
+  return to === promotion(from) ? ranks.promotion : ranks.conversion;
 }
 
 interface Viable {

@@ -2,7 +2,7 @@
 import type { Span } from "../../diagnostics.js";
 import type { AddressSpace } from "../../ir/types.js";
 import type { Initializer, Place, Variable } from "../ast.js";
-import { MAX_CONSTANT_BYTES, MAX_VARIABLE_BYTES } from "../limits.js";
+import { MAX_STATIC_BYTES, MAX_VARIABLE_BYTES } from "../limits.js";
 import { constantComponents, staticData } from "../lower/constants.js";
 import { quoted } from "../types/names.js";
 import {
@@ -17,7 +17,6 @@ import {
   scalars,
 } from "../types/types.js";
 import { type Checker, isError } from "./checker.js";
-import { halfError, isHalf } from "./conversions.js";
 
 export type StorageClass = "typedef" | "static" | "extern";
 
@@ -53,23 +52,43 @@ export function stringLiteral(span: Span, bytes: Uint8Array): Place {
 }
 
 function spaceOf(c: Checker, { declared, storage }: VariableDeclaration): AddressSpace {
-  const isSharedSampler = declared.type.kind === "sampler" && (!c.fn || storage === "static");
-  return declared.space ?? (isSharedSampler ? "constant" : "private");
+  if (declared.space) return declared.space;
+  if (declared.type.kind === "sampler" && (!c.fn || storage === "static")) return "constant";
+  return c.hasGlobalVariables && (!c.fn || storage) ? "global" : "private";
+}
+
+/** For a variable that lasts as long as the program, and is not `__constant`. */
+function staticMisplacement(
+  c: Checker,
+  { name, declared: { type }, storage }: VariableDeclaration,
+  space: AddressSpace,
+): string | undefined {
+  if (space === "global" && c.hasGlobalVariables) {
+    const isHandle = type.kind === "sampler" || type.kind === "event";
+    return isHandle ? `a variable of type ${quoted(type)} cannot be __global` : undefined;
+  }
+  const allowed = c.hasGlobalVariables ? "__global or __constant" : "__constant";
+  return `'${name}' is ${c.fn ? storage : "at program scope"}, so it must be ${allowed}`;
 }
 
 function misplacement(
   c: Checker,
-  { name, declared, storage, hasInitializer }: VariableDeclaration,
+  declaration: VariableDeclaration,
   space: AddressSpace,
 ): string | undefined {
+  const { name, declared, storage, hasInitializer } = declaration;
   if (declared.type.kind === "image") return "an image can only be a function's parameter";
   if (space === "constant") {
     const isDefined = hasInitializer || storage === "extern";
     return isDefined ? undefined : `the __constant variable '${name}' needs an initializer`;
   }
-  if (!c.fn) return `'${name}' is at program scope, so it must be __constant`;
-  if (storage) return `'${name}' is ${storage}, so it must be __constant`;
-  if (space === "global") return `'${name}' cannot be __global: only what a pointer points to can`;
+  if (space === "local" && c.dialect.library) return undefined;
+  if (!c.fn || storage) return staticMisplacement(c, declaration, space);
+  if (space === "global" && c.hasGlobalVariables)
+    return `'${name}' is __global, so it must be static`;
+  if (space === "global" || space === "generic") {
+    return `'${name}' cannot be __${space}: only what a pointer points to can`;
+  }
   if (space !== "local") return undefined;
   if (!c.fn.isKernel) return `the __local variable '${name}' must be declared in a kernel`;
   return hasInitializer ? `the __local variable '${name}' cannot have an initializer` : undefined;
@@ -81,7 +100,6 @@ function checkedType(c: Checker, declaration: VariableDeclaration, space: Addres
   if (type.kind === "error") return type;
   const problem = misplacement(c, declaration, space);
   if (problem) return c.typeError(span, problem);
-  if (isHalf(type)) return halfError(c, span).type;
   const completedLater = hasInitializer ? type.kind === "array" : storage === "extern";
   if (!isComplete(type) && !completedLater) {
     return c.typeError(span, `'${name}' has the incomplete type ${quoted(type)}`);
@@ -110,7 +128,11 @@ function linkVariable(c: Checker, variable: Variable, hasInitializer: boolean): 
     c.conflict(span, `'${name}' was declared with another type`, earlier.span);
     return variable;
   }
-  if (hasInitializer && earlier.data) {
+  if (earlier.declared.space !== declared.space) {
+    c.conflict(span, `'${name}' was declared __${earlier.declared.space}`, earlier.span);
+    return variable;
+  }
+  if (hasInitializer && earlier.data && !earlier.isTentative) {
     c.conflict(span, `'${name}' is defined twice`, earlier.span);
     return variable;
   }
@@ -162,18 +184,34 @@ function completeArray(c: Checker, variable: Variable, initializer: Initializer)
   variable.align = Math.max(variable.align, arrayAlignment(type));
 }
 
-function defineConstant(c: Checker, variable: Variable, initializer: Initializer): void {
-  const { type } = variable.declared;
-  c.constantBytes += type.size;
-  if (c.constantBytes > MAX_CONSTANT_BYTES) {
-    const limit = `the limit of ${MAX_CONSTANT_BYTES} bytes`;
-    c.log.fatal(variable.span, `the __constant variables together exceed ${limit}`);
-  }
+function reserveStaticBytes(c: Checker, { declared, span }: Variable): void {
+  c.staticBytes += declared.type.size;
+  if (c.staticBytes <= MAX_STATIC_BYTES) return;
+  const spaces = c.hasGlobalVariables ? "__constant and __global" : "__constant";
+  c.log.fatal(
+    span,
+    `the ${spaces} variables together exceed the limit of ${MAX_STATIC_BYTES} bytes`,
+  );
+}
+
+/** For a declaration that has no initializer and is not `extern`. */
+export function defineTentatively(c: Checker, variable: Variable): void {
+  const { type, space } = variable.declared;
+  if (space !== "global" || variable.data || type.kind === "error") return;
+  reserveStaticBytes(c, variable);
+  variable.data = { bytes: new Uint8Array(type.size), relocations: [] };
+  variable.isTentative = true;
+}
+
+function defineStatic(c: Checker, variable: Variable, initializer: Initializer): void {
+  const { type, space } = variable.declared;
+  if (!variable.isTentative) reserveStaticBytes(c, variable);
+  variable.isTentative = false;
   const result = staticData(type, initializer);
   if ("bytes" in result) {
     variable.data = result;
   } else if (!isError(result)) {
-    const message = `the initializer of the __constant variable '${variable.name}' is not constant`;
+    const message = `the initializer of the __${space} variable '${variable.name}' is not constant`;
     c.error(result.span, message);
   }
 }
@@ -182,7 +220,7 @@ export function initializeVariable(c: Checker, variable: Variable, initializer: 
   completeArray(c, variable, initializer);
   const { type, space, isConst, isVolatile } = variable.declared;
   if (type.kind === "error") return;
-  if (space === "constant") defineConstant(c, variable, initializer);
+  if (space === "constant" || space === "global") defineStatic(c, variable, initializer);
   const isReadOnly = (isConst || space === "constant") && !isVolatile;
   if (!isReadOnly || isAggregate(type) || initializer.kind !== "value") return;
   if (isError(initializer.value)) variable.declared = { type: errorType, space };

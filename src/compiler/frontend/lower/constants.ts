@@ -23,11 +23,12 @@ function refuse(): never {
 
 const constantSymbols: Symbols = {
   global(variable): Placeholder {
-    if (variable.declared.space !== "constant") refuse();
+    const { space } = variable.declared;
+    if (space !== "constant" && space !== "global") refuse();
     const { name, linkage, align, data } = variable;
     return {
       op: "global",
-      type: pointerTo("constant"),
+      type: pointerTo(space),
       name,
       linkage,
       size: variable.declared.type.size,
@@ -77,8 +78,11 @@ function writeScalar(data: StaticData, offset: number, value: Value): boolean {
   }
   let addend = 0;
   let base: Value = value;
-  while (base.op === "ptradd" && base.args[1].op === "const") {
-    addend += Number(signedValue(base.args[1]));
+  // A generic pointer to a global variable has the same bits as a global one.
+  while (base.op === "spacecast" || (base.op === "ptradd" && base.args[1].op === "const")) {
+    if (base.op === "spacecast" && base.type !== "ptr.generic" && base.type !== "ptr.global")
+      return false;
+    if (base.op === "ptradd") addend += Number(signedValue(base.args[1] as Const));
     base = base.args[0];
   }
   if (base.op !== "global") return false;

@@ -50,7 +50,8 @@ export function indexBy(e: Emitter, address: Address, index: Value, stride: numb
 
 /** What a load gives, if it reads a known place in a `__constant` variable. */
 function knownContents(type: Type, { base, offset, volatile }: Address): Const | undefined {
-  if (base.op !== "global" || !base.data || base.relocations.length > 0) return undefined;
+  if (base.op !== "global" || base.type !== "ptr.constant") return undefined;
+  if (!base.data || base.relocations.length > 0) return undefined;
   const end = offset + byteSize(type);
   if (volatile || offset < 0 || end > base.data.length) return undefined;
   const bytes = base.data.subarray(offset, end);

@@ -5,7 +5,7 @@
  * functions that a given kernel never calls.
  */
 import type { Func, Global, Kernel, Module } from "../../ir/ir.js";
-import { pointerTo } from "../../ir/types.js";
+import { type AddressSpace, pointerTo } from "../../ir/types.js";
 import type { Callee, FunctionDecl, TranslationUnit, Variable } from "../ast.js";
 import { typeName } from "../types/names.js";
 import { irSignature, passedTypes, returnsInMemory } from "./calls.js";
@@ -87,7 +87,8 @@ class ModuleSymbols implements Symbols {
     let global = this.globals.get(variable);
     if (!global) {
       const { name, linkage, align, data, declared } = variable;
-      const { type, space = "constant" } = declared;
+      const { type } = declared;
+      const space = this.homeOf(variable);
       global = {
         op: "global",
         type: pointerTo(space),
@@ -103,6 +104,13 @@ class ModuleSymbols implements Symbols {
       this.variables.set(global, variable);
     }
     return global;
+  }
+
+  /** A `const` table that nothing can point to is as good as `__constant`, whose loads fold. */
+  private homeOf({ declared, addressed, linkage }: Variable): AddressSpace {
+    const { space = "constant", isConst, isVolatile } = declared;
+    const isHidden = !addressed && (linkage === "internal" || !this.options.keepsExports);
+    return space === "global" && isConst && !isVolatile && isHidden ? "constant" : space;
   }
 
   /** Apart from `global`, so that a chain of variables pointing to each other needs no recursion. */

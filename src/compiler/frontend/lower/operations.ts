@@ -1,5 +1,6 @@
 /** Computes each kind of operation from the components of its operands. */
 import { intConst } from "../../ir/constants.js";
+import { halfArithmetic } from "../../ir/half.js";
 import type { Value } from "../../ir/ir.js";
 import { bitWidth, intType } from "../../ir/types.js";
 import { emitPrintf } from "../../printf/emit.js";
@@ -10,6 +11,7 @@ import {
   componentCount,
   componentType,
   isArithmetic,
+  isHalf,
   type PointerType,
 } from "../types/types.js";
 import type { Emitter } from "./emitter.js";
@@ -65,8 +67,10 @@ function multiplyAdd(e: Emitter, node: ExprOf<"multiplyAdd">, operands: Value[][
   const [a, b, c] = node.productFirst ? [first, second, third] : [second, third, first];
   const type = irType(node.type);
   return a.map((_, i) => {
-    const factor = node.negateProduct ? e.pure("fneg", type, [a[i]]) : a[i];
-    const addend = node.negateAddend ? e.pure("fneg", type, [c[i]]) : c[i];
+    const factor = node.negateProduct ? negateScalar(e, a[i], node.type) : a[i];
+    const addend = node.negateAddend ? negateScalar(e, c[i], node.type) : c[i];
+    // A product of halves is exact in a float, so every target gives the same result.
+    if (isHalf(node.type)) return halfArithmetic(e, "mad", [factor, b[i], addend]);
     // With constant factors nothing is contracted, so the result does not depend on the target.
     if (factor.op === "const" && b[i].op === "const") {
       return e.pure("fadd", type, [e.pure("fmul", type, [factor, b[i]]), addend]);
@@ -100,19 +104,26 @@ function pointerDifference(e: Emitter, stride: number, a: Value, b: Value): Valu
     : e.pure("sdiv", "i64", [bytes, intConst("i64", stride)]);
 }
 
-function intrinsic(e: Emitter, { intrinsic }: ExprOf<"intrinsic">, args: Value[]): Value[] {
+function intrinsic(e: Emitter, { intrinsic, type }: ExprOf<"intrinsic">, args: Value[]): Value[] {
   switch (intrinsic.kind) {
     case "pure":
+      if (isHalf(type)) return [halfArithmetic(e, intrinsic.op, args)];
       return [e.pure(intrinsic.op, args[0].type, args)];
     case "atomic":
       return [e.builder.atomic(intrinsic.operation, args[0], args.slice(1))];
     case "workitem":
       return [e.builder.workItem(intrinsic.query, args[0])];
+    case "subgroup": {
+      const result = e.builder.subGroup(intrinsic.operation, args);
+      return result.type === "void" ? [] : [result];
+    }
     case "work_dim":
       return [e.builder.launch("work_dim")];
     case "barrier":
+      e.builder.sync("barrier");
+      return [];
     case "fence":
-      e.builder.sync(intrinsic.kind);
+      e.builder.sync("fence", intrinsic.strength);
       return [];
   }
 }

@@ -1,15 +1,12 @@
 /** The IR instructions for C's operators and conversions on one scalar. */
 import { floatConst, intConst } from "../../ir/constants.js";
 import { evaluate } from "../../ir/evaluate.js";
+import { halfArithmetic, narrowToHalf, type PureEmitter, widenHalf } from "../../ir/half.js";
 import type { Const, Value } from "../../ir/ir.js";
 import type { CastOp, CompareOp, PureOp } from "../../ir/ops.js";
 import { bitWidth, isFloat, isPointer, pointerTo, type Type } from "../../ir/types.js";
 import type { ArithmeticOperator, ComparisonOperator } from "../ast.js";
-import { type CType, scalars } from "../types/types.js";
-
-export interface PureEmitter {
-  pure(op: PureOp, type: Type, args: Value[], nsw?: boolean): Value;
-}
+import { type CType, isHalf, scalars } from "../types/types.js";
 
 /** For operands that are all constants. */
 export const folder: PureEmitter = {
@@ -58,11 +55,26 @@ export function bitcast(e: PureEmitter, value: Value, type: Type): Value {
   return value.type === type ? value : e.pure("bitcast", type, [value]);
 }
 
+/** An integer that a float would round is far past the largest half, so it too is rounded once. */
+function convertHalf(e: PureEmitter, value: Value, from: CType, to: CType): Value {
+  if (from === scalars.half) return convertScalar(e, widenHalf(e, value), scalars.float, to);
+  const wide = isFloat(value.type) ? value : convertScalar(e, value, from, scalars.float);
+  return narrowToHalf(e, wide);
+}
+
+function changesSpace(from: Type, to: Type): boolean {
+  return isPointer(from) && isPointer(to) && (from === "ptr.generic" || to === "ptr.generic");
+}
+
 export function convertScalar(e: PureEmitter, value: Value, from: CType, to: CType): Value {
+  if ((from === scalars.half) !== (to === scalars.half)) return convertHalf(e, value, from, to);
   const source = value.type;
   const target = irType(to);
   if (source === target) return value;
   if (target === "i1") return e.pure(isFloat(source) ? "fne" : "ne", "i1", [value, zero(source)]);
+  // A constant is null or an offset from it, and so in no space.
+  if (changesSpace(source, target) && value.op !== "const")
+    return e.pure("spacecast", target, [value]);
   if (isPointer(source)) return convertScalar(e, bitcast(e, value, "i64"), scalars.ulong, to);
   if (isPointer(target)) return bitcast(e, convertScalar(e, value, from, scalars.long), target);
   if (source === "i1" && isFloat(target)) {
@@ -81,6 +93,7 @@ function cannotOverflow(type: CType): boolean {
 }
 
 export function negateScalar(e: PureEmitter, value: Value, type: CType): Value {
+  if (isHalf(type)) return halfArithmetic(e, "fneg", [value]);
   if (isFloat(value.type)) return e.pure("fneg", value.type, [value]);
   return e.pure("sub", value.type, [zero(value.type), value], cannotOverflow(type));
 }
@@ -126,8 +139,10 @@ export function arithmeticScalar(
   a: Value,
   b: Value,
 ): Value {
+  const op = opFor(arithmeticOps[operator], type);
+  if (isHalf(type)) return halfArithmetic(e, op, [a, b]);
   const nsw = cannotOverflow(type) && (operator === "+" || operator === "-" || operator === "*");
-  return e.pure(opFor(arithmeticOps[operator], type), a.type, [a, b], nsw);
+  return e.pure(op, a.type, [a, b], nsw);
 }
 
 export function compareScalar(
@@ -137,5 +152,7 @@ export function compareScalar(
   a: Value,
   b: Value,
 ): Value {
-  return e.pure(opFor(comparisonOps[operator], type), "i1", operator[0] === ">" ? [b, a] : [a, b]);
+  const operands = operator[0] === ">" ? [b, a] : [a, b];
+  const args = isHalf(type) ? operands.map((half) => widenHalf(e, half)) : operands;
+  return e.pure(opFor(comparisonOps[operator], type), "i1", args);
 }

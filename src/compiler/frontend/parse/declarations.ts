@@ -2,7 +2,12 @@
 import type { Span } from "../../diagnostics.js";
 import { type FunctionDecl, isPrivate, type Stmt, type Variable } from "../ast.js";
 import { declareFunction, startDefinition } from "../check/functions.js";
-import { declareVariable, initializeVariable, newVariable } from "../check/variables.js";
+import {
+  declareVariable,
+  defineTentatively,
+  initializeVariable,
+  newVariable,
+} from "../check/variables.js";
 import { type FunctionType, sameQualifiers, sameType } from "../types/types.js";
 import type { Attributes } from "./attributes.js";
 import { type Declarator, declarator } from "./declarators.js";
@@ -76,6 +81,7 @@ function variableDeclarator(
   const variable = declareVariable(p.c, { name, span, declared, storage, aligned, hasInitializer });
   const contents = hasInitializer ? initializer(p, variable.declared.type) : undefined;
   if (contents) initializeVariable(p.c, variable, contents);
+  else if (storage !== "extern") defineTentatively(p.c, variable);
   if (!isPrivate(variable) || variable.declared.type.kind === "error") return;
   p.locals.push(variable);
   p.jumps.openSwitch?.variables.push(variable);

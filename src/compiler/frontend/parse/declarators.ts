@@ -1,7 +1,6 @@
 /** Parses declarators, which derive pointers, arrays and functions from the specifiers' type. */
 import type { Span } from "../../diagnostics.js";
 import type { Token } from "../../preprocess/token.js";
-import { halfError, isHalf } from "../check/conversions.js";
 import { quoted } from "../types/names.js";
 import {
   arrayOf,
@@ -11,7 +10,6 @@ import {
   isArithmetic,
   isComplete,
   type Parameter,
-  pointerTo,
   type Qualified,
   scalars,
   vectorLengths,
@@ -59,7 +57,7 @@ function pointerDerivation(p: Parser, reading: Reading): Derivation {
   return (from) => {
     const { kind } = from.type;
     if (kind !== "function" && kind !== "image" && kind !== "sampler") {
-      return { ...qualifiers, type: pointerTo(from) };
+      return { ...qualifiers, type: p.c.declaredPointer(from) };
     }
     return { type: p.c.typeError(star, `OpenCL C has no pointers to ${kind}s`) };
   };
@@ -97,12 +95,10 @@ function parameterType(p: Parser, { name, span, declared }: Declarator): Qualifi
   const { type, space, isRestrict } = declared;
   if (type.kind === "array") {
     const pointee = { ...declared, type: type.element, alias: undefined };
-    return { type: pointerTo(pointee), isRestrict, space: "private" };
+    return { type: p.c.declaredPointer(pointee), isRestrict, space: "private" };
   }
   let problem: CType | undefined;
-  if (isHalf(type)) {
-    problem = halfError(p.c, span).type;
-  } else if (type === voidType || type.kind === "function") {
+  if (type === voidType || type.kind === "function") {
     problem = p.c.typeError(span, `a parameter cannot have the type ${quoted(type)}`);
   } else if (space && space !== "private" && type.kind !== "error") {
     const hint = "only what a pointer points to can be";

@@ -230,11 +230,13 @@ export function initializer(p: Parser, type: CType): Initializer {
 /** The braces after `(type)`. */
 export function compoundLiteral(p: Parser, span: Span, declared: Qualified): Expr {
   const { c } = p;
+  // At program scope, one that is only a value for another's initializer needs no space.
+  const isOnlyValue =
+    !c.fn && !declared.space && !(c.hasGlobalVariables && isAggregate(declared.type));
   const variable = checkedVariable(c, {
     name: "compound literal",
     span,
-    // At program scope, one that is only a value for a constant's initializer needs no space.
-    declared: c.fn || declared.space ? declared : { ...declared, space: "constant" },
+    declared: isOnlyValue ? { ...declared, space: "constant" } : declared,
     storage: undefined,
     aligned: undefined,
     hasInitializer: true,

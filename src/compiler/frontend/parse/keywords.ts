@@ -14,7 +14,7 @@ function plain(words: string): [string, string][] {
 /** The words that can begin a declaration, each with its usual spelling. */
 export const specifierKeywords: ReadonlyMap<string, string> = new Map([
   ...plain("void bool char short int long half float double unsigned struct union enum"),
-  ...plain("typedef static extern auto register kernel __generic _Alignas _Noreturn"),
+  ...plain("typedef static extern auto register kernel _Alignas _Noreturn"),
   ...spellings("const", "volatile", "restrict", "inline", "signed", "typeof"),
   ...spaceKeywords,
   ...accessKeywords,

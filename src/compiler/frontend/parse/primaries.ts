@@ -33,6 +33,7 @@ const builtinEnumerators: ReadonlyMap<string, number> = new Map([
   ["memory_scope_device", 2],
   ["memory_scope_all_svm_devices", 3],
   ["memory_scope_all_devices", 3],
+  ["memory_scope_sub_group", 4],
 ]);
 
 /** argument-list: "(" (assignment-expression ("," assignment-expression)*)? ")" */

@@ -62,9 +62,10 @@ export function qualifier(p: Parser, into: Qualifiers): boolean {
   if (word === "const") into.isConst = true;
   else if (word === "volatile") into.isVolatile = true;
   else if (word === "restrict") into.isRestrict = true;
-  else if (word === "__generic") p.c.error(token, "this device has no generic address space");
   else if (!space) return false;
-  else if ((into.space ?? space) === space) into.space = space;
+  else if (space === "generic" && !p.c.mayNameGenericSpace) {
+    p.c.error(token, "the generic address space needs -cl-std=CL3.0");
+  } else if ((into.space ?? space) === space) into.space = space;
   else p.c.error(token, `a type cannot be both __${into.space} and __${space}`);
   p.next();
   return true;
@@ -183,8 +184,9 @@ function withAccess(p: Parser, span: Span, type: CType, access: ImageAccess | un
   if (type.kind !== "image") {
     return p.c.typeError(span, `__${access} applies to images, not to ${quoted(type)}`);
   }
-  if (access === "read_write" && !p.c.dialect.features.includes("__opencl_c_read_write_images")) {
-    return p.c.typeError(span, "this device has no __read_write images");
+  const { features, library } = p.c.dialect;
+  if (access === "read_write" && !library && !features.includes("__opencl_c_read_write_images")) {
+    return p.c.typeError(span, "__read_write images need -cl-std=CL3.0");
   }
   return imageOf(type.name, access);
 }

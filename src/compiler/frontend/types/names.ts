@@ -54,11 +54,10 @@ function withUnderscores<Word extends string>(words: Word[]): ReadonlyMap<string
   return new Map(words.flatMap((word) => [word, `__${word}`].map((key) => [key, word] as const)));
 }
 
-export const spaceKeywords = withUnderscores<AddressSpace>([
-  "global",
-  "local",
-  "constant",
-  "private",
+/** `generic` is a macro, since a program without that space may use it as a name. */
+export const spaceKeywords: ReadonlyMap<string, AddressSpace> = new Map([
+  ...withUnderscores<AddressSpace>(["global", "local", "constant", "private"]),
+  ["__generic", "generic"],
 ]);
 
 export const accessKeywords = withUnderscores<ImageAccess>([
