@@ -25,7 +25,15 @@ import { findRecursion, type ModuleSymbol, referenceGraph } from "./symbols.js";
 import { isWellTyped } from "./type-rules.js";
 import { bitWidth } from "./types.js";
 
-export class InvalidIrError extends Error {}
+export class InvalidIrError extends Error {
+  constructor(
+    message: string,
+    /** Where one instruction is to blame. */
+    readonly fault?: { problem: string; inst: Inst },
+  ) {
+    super(message);
+  }
+}
 
 const targetCounts = { jump: 1, branch: 2, return: 0 };
 const opsWithNsw: ReadonlySet<string> = new Set(["add", "sub", "mul", "shl"]);
@@ -62,7 +70,8 @@ class FuncVerifier {
   private fail(problem: string, inst?: Inst): never {
     const printer = new FuncPrinter(this.fn);
     const place = inst ? `: ${printer.inst(inst)}` : "";
-    throw new InvalidIrError(`in '${this.fn.name}', ${problem}${place}\n\n${printer.func()}`);
+    const message = `in '${this.fn.name}', ${problem}${place}\n\n${printer.func()}`;
+    throw new InvalidIrError(message, inst && { problem, inst });
   }
 
   private checkLayout(block: Block): void {

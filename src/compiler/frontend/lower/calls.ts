@@ -4,7 +4,7 @@
  * A vector is passed as its components, and a struct as the address of a private copy that the
  * callee owns. A vector or a struct is returned through a pointer, which is the first parameter.
  */
-import type { Value } from "../../ir/ir.js";
+import type { Func, Value } from "../../ir/ir.js";
 import type { Type } from "../../ir/types.js";
 import type { Expr, ExprOf, FunctionDecl } from "../ast.js";
 import { type CType, componentCount, componentType, type FunctionType } from "../types/types.js";
@@ -36,19 +36,28 @@ function lowerArgument(e: Emitter, arg: Expr): Value[] {
   return [(arg.kind === "call" ? address : privateCopy(e, arg.type, address)).base];
 }
 
-function lowerArguments(e: Emitter, call: ExprOf<"call">): Value[][] {
-  const args = call.args.map((arg) => lowerArgument(e, arg));
+/** An argument as it is passed. */
+export interface Argument {
+  type: CType;
+  values: Value[];
+}
+
+function lowerArguments(e: Emitter, call: ExprOf<"call">): Argument[] {
+  const args = call.args.map((arg) => ({ type: arg.type, values: lowerArgument(e, arg) }));
   e.at(call.span);
   return args;
 }
 
 /** Gives fresh memory that holds the result. */
+export function callIntoMemory(e: Emitter, callee: Func, type: CType, args: Argument[]): Address {
+  const result = e.allocate(type.size, type.align);
+  e.builder.call(callee, [result.base, ...args.flatMap((arg) => arg.values)]);
+  return result;
+}
+
 export function lowerRecordCall(e: Emitter, call: ExprOf<"call">): Address {
   const callee = e.symbols.func(e.symbols.declaration(call.callee));
-  const args = lowerArguments(e, call).flat();
-  const result = e.allocate(call.type.size, call.type.align);
-  e.builder.call(callee, [result.base, ...args]);
-  return result;
+  return callIntoMemory(e, callee, call.type, lowerArguments(e, call));
 }
 
 function componentArgument(e: Emitter, type: CType, values: Value[], index: number): Value {
@@ -58,27 +67,35 @@ function componentArgument(e: Emitter, type: CType, values: Value[], index: numb
   return pointerValue(e, { base: values[0], offset, align: 1, volatile: false });
 }
 
-function callPerComponent(e: Emitter, call: ExprOf<"call">, scalar: FunctionDecl): Value[] {
+export function callPerComponent(
+  e: Emitter,
+  scalar: FunctionDecl,
+  type: CType,
+  args: Argument[],
+): Value[] {
   const callee = e.symbols.func(scalar);
-  const args = lowerArguments(e, call);
   const { params, result } = scalar.type;
-  return Array.from({ length: componentCount(call.type) }, (_, index) => {
-    const passed = call.args.map(({ type }, i) => {
-      const value = componentArgument(e, type, args[i], index);
-      return convertScalar(e, value, componentType(type), params[i].declared.type);
+  return Array.from({ length: componentCount(type) }, (_, index) => {
+    const passed = args.map((arg, i) => {
+      const value = componentArgument(e, arg.type, arg.values, index);
+      return convertScalar(e, value, componentType(arg.type), params[i].declared.type);
     });
-    return convertScalar(e, e.builder.call(callee, passed), result, componentType(call.type));
+    return convertScalar(e, e.builder.call(callee, passed), result, componentType(type));
   });
+}
+
+/** The result is not a struct. */
+export function callOnce(e: Emitter, whole: FunctionDecl, type: CType, args: Argument[]): Value[] {
+  const callee = e.symbols.func(whole);
+  if (returnsInMemory(type)) return read(e, inMemory(callIntoMemory(e, callee, type, args)), type);
+  const passed = args.flatMap((arg) => arg.values);
+  const result = e.builder.call(callee, passed);
+  return result.type === "void" ? [] : [result];
 }
 
 export function lowerCall(e: Emitter, call: ExprOf<"call">): Value[] {
   const { callee, type } = call;
   const declaration = e.symbols.declaration(callee);
-  if (callee.kind === "builtin" && callee.perComponent) {
-    return callPerComponent(e, call, declaration);
-  }
-  if (returnsInMemory(type)) return read(e, inMemory(lowerRecordCall(e, call)), type);
-  const args = lowerArguments(e, call).flat();
-  const result = e.builder.call(e.symbols.func(declaration), args);
-  return result.type === "void" ? [] : [result];
+  const emit = callee.kind === "builtin" && callee.perComponent ? callPerComponent : callOnce;
+  return emit(e, declaration, type, lowerArguments(e, call));
 }

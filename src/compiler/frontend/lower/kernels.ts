@@ -111,10 +111,14 @@ function loadArgument(e: Emitter, argument: KernelArgument, type: CType, at: Add
   if (argument.kind === "local") {
     return [e.builder.ptradd(e.builder.launch("local_arguments"), load(e, "i64", at))];
   }
-  return type.kind === "record" ? [privateCopy(e, type, at).base] : read(e, inMemory(at), type);
+  return read(e, inMemory(at), type);
 }
 
-export function lowerKernel(declaration: FunctionDecl, symbols: Symbols): Kernel {
+export function lowerKernel(
+  declaration: FunctionDecl,
+  symbols: Symbols,
+  copyRecord = privateCopy,
+): Kernel {
   const signature = kernelSignature(declaration);
   const body = symbols.func(declaration);
   const name = `${body.name}.entry`;
@@ -125,7 +129,10 @@ export function lowerKernel(declaration: FunctionDecl, symbols: Symbols): Kernel
   const block = { base, offset: 0, align: ARGUMENT_BLOCK_ALIGNMENT, volatile: false };
   const args = signature.args.flatMap((argument, i) => {
     const { type } = declaration.type.params[i].declared;
-    return loadArgument(e, argument, type, offsetBy(block, argument.offset));
+    const at = offsetBy(block, argument.offset);
+    return type.kind === "record"
+      ? copyRecord(e, type, at).base
+      : loadArgument(e, argument, type, at);
   });
   e.builder.call(body, args);
   e.builder.return();

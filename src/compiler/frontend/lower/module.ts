@@ -53,13 +53,13 @@ function lowerBody(func: Func, declaration: FunctionDecl, symbols: Symbols): voi
   e.finish();
 }
 
-class ModuleSymbols implements Symbols {
+export class ModuleSymbols implements Symbols {
   readonly declarations = new Map<Func, FunctionDecl>();
   private readonly funcs = new Map<FunctionDecl, Func>();
   private readonly globals = new Map<Variable, Global>();
   private readonly variables = new Map<Global, Variable>();
 
-  constructor(private readonly options: LoweringOptions) {}
+  constructor(readonly options: LoweringOptions) {}
 
   declaration(callee: Callee): FunctionDecl {
     if (callee.kind === "function") return callee.declaration;
@@ -138,6 +138,16 @@ export function lowerModule(unit: TranslationUnit, options: LoweringOptions): Mo
       if (variable.data && variable.linkage !== "internal") globals.add(symbols.global(variable));
     }
   }
+  return completeModule(symbols, kernels, funcs, globals);
+}
+
+/** Adds all that the given functions and variables reach, and lowers what has a definition. */
+export function completeModule(
+  symbols: ModuleSymbols,
+  kernels: Kernel[],
+  funcs: Set<Func>,
+  globals: Set<Global>,
+): Module {
   // Both sets grow while they are walked.
   for (const func of funcs) {
     const declaration = symbols.declarations.get(func);
@@ -148,7 +158,7 @@ export function lowerModule(unit: TranslationUnit, options: LoweringOptions): Mo
     symbols.relocate(global);
     for (const { target } of global.relocations) globals.add(target);
   }
-  const { flushSubnormals } = options;
+  const { flushSubnormals } = symbols.options;
   return { globals: [...globals], funcs: [...funcs], kernels, flushSubnormals };
 }
 

@@ -35,7 +35,7 @@ function convert(e: Emitter, values: Value[], from: CType, to: CType): Value[] {
 }
 
 /** Little-endian. The fourth component of a vector of three reads as zero. */
-function reinterpret(e: Emitter, values: Value[], to: CType): Value[] {
+export function reinterpret(e: Emitter, values: Value[], to: CType): Value[] {
   const target = irType(to);
   const [fromBits, toBits] = [bitWidth(values[0].type), bitWidth(target)];
   const [fromInt, toInt] = [intType(fromBits), intType(toBits)];
@@ -95,7 +95,7 @@ function select(e: Emitter, [tests, a, b]: Value[][]): Value[] {
   return a.map((_, i) => e.pure("select", a[i].type, [truths[i] ?? truths[0], a[i], b[i]]));
 }
 
-function pointerDifference(e: Emitter, stride: number, a: Value, b: Value): Value {
+export function pointerDifference(e: Emitter, stride: number, a: Value, b: Value): Value {
   const bytes = e.pure("sub", "i64", [bitcast(e, a, "i64"), bitcast(e, b, "i64")]);
   if (stride <= 1) return bytes;
   const shift = Math.log2(stride);
