@@ -10,6 +10,7 @@ export interface KernelFacts {
   /** The kernel can tell how its range is divided into work-groups. */
   observesGroups: boolean;
   hasBarriers: boolean;
+  usesSubGroups: boolean;
   usesPrintf: boolean;
   localVariableBytes: number;
   /** An upper bound: most of it ends in registers. */
@@ -95,6 +96,7 @@ export function kernelFacts(kernel: Kernel): KernelFacts {
   const facts: KernelFacts = {
     observesGroups: kernel.signature.args.some((arg) => arg.kind === "local"),
     hasBarriers: false,
+    usesSubGroups: false,
     usesPrintf: false,
     localVariableBytes: 0,
     privateBytes: 0,
@@ -104,6 +106,7 @@ export function kernelFacts(kernel: Kernel): KernelFacts {
   let hasGroupQuery = false;
   for (const [inst] of reachableInsts(kernel.entry)) {
     if (inst.op === "barrier") facts.hasBarriers = true;
+    if (inst.op === "subgroup") facts.usesSubGroups = true;
     if (inst.op === "alloca") facts.privateBytes += inst.size;
     if (inst.op === "launch" && inst.value === "printf_buffer") facts.usesPrintf = true;
     if (isGroupQuery(inst)) hasGroupQuery = true;
@@ -114,7 +117,7 @@ export function kernelFacts(kernel: Kernel): KernelFacts {
   for (const { size, align } of localVariables) {
     facts.localVariableBytes = alignUp(facts.localVariableBytes, align) + size;
   }
-  facts.observesGroups ||= facts.hasBarriers || localVariables.size > 0;
+  facts.observesGroups ||= facts.hasBarriers || facts.usesSubGroups || localVariables.size > 0;
   facts.observesGroups ||= hasGroupQuery && usesGroupQuery(kernel.entry);
   return facts;
 }

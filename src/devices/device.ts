@@ -47,6 +47,13 @@ export interface DeviceDescription {
   printfBufferBytes: number;
   /** Its memory is the host's, so `DeviceMemory.view` works. */
   sharesHostMemory: boolean;
+  /**
+   * Its kernels reach the memory of `allocateShared` at the host's addresses. At a `fine` grain the
+   * host may use that memory while they run, with atomic operations too.
+   */
+  sharedMemoryGrain?: "coarse" | "fine";
+  /** The 16 bytes by which other interfaces know it. */
+  uuid?: Uint8Array;
 }
 
 export interface DeviceMemory {
@@ -72,6 +79,8 @@ export interface DeviceKernel {
   readonly preferredWorkGroupMultiple: number;
   readonly localVariableBytes: number;
   readonly privateBytes: number;
+  /** What a launch that gives no local size gets, on a device with so many compute units. */
+  suggestLocalSize(range: NdRange, computeUnits: number): Triple;
   /** Makes code ahead of a launch: for this range, or code that serves any. */
   precompile(range?: NdRange): Promise<void>;
 }
@@ -104,6 +113,8 @@ export interface LaunchCommand {
   localArgumentBytes: number;
   /** The size of all the buffers and images that the kernel can reach, or `Infinity`. */
   memoryBytes: number;
+  /** The size of just what its arguments name, which is less where shared pointers lead on. */
+  namedBytes?: number;
   /** Run it on the thread that waits for it, not on the device's own. */
   onCallingThread?: boolean;
 }
@@ -152,6 +163,11 @@ export interface Device {
    * that does not share the host's memory has this. Throws a `DeviceError`.
    */
   allocateHost?(byteLength: number): DeviceMemory;
+  /**
+   * Host memory for a device with a `sharedMemoryGrain`. What a GPU gives serves the CPU and the other
+   * GPUs too, in any command. Aligned to 128 bytes. Throws a `DeviceError`.
+   */
+  allocateShared?(byteLength: number): DeviceMemory;
   /** Makes whole pages of the host as fast as those of `allocateHost`, if it can. Gives the undoing. */
   pin?(address: bigint, byteLength: number): (() => void) | undefined;
   /** Uses the host's memory in place, or gives `undefined` where it cannot. */

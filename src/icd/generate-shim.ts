@@ -162,9 +162,10 @@ function dispatchTable(): string {
 
 /** Some loaders also ask for `clGetPlatformInfo` this way. */
 function extensionFunctions(): string {
-  const names = ENTRY_NAMES.filter((name) => name.endsWith("EXT") || name === "getPlatformInfo");
+  const names = ENTRY_NAMES.filter((name) => /(EXT|KHR)$/.test(name) || name === "getPlatformInfo");
   const pairs = [
     ["clIcdGetPlatformIDsKHR", "clGetPlatformIDs"],
+    ["clGetKernelSubGroupInfoKHR", "clGetKernelSubGroupInfo"],
     ...names.map((name) => [cName(name), cName(name)]),
   ];
   const rows = pairs.map(([name, entry]) => `  {"${name}", (entry_point)entry_${entry}},\n`);

@@ -176,3 +176,33 @@ test("a kernel can be compiled ahead, and released meanwhile", async () => {
   driver.releaseKernel(kernel);
   await expect(compiled).resolves.toBeUndefined();
 });
+
+describe("sub-group queries", () => {
+  const source = `kernel void k(global int *out) {
+    out[0] = get_max_sub_group_size();
+    out[1] = get_num_sub_groups();
+  }`;
+  const out = bench.buffer(8);
+  const kernel = bench.kernel(source, out);
+  const ask = (name, sizes, capacity?) => {
+    const input = sizes && new Uint8Array(BigUint64Array.from(sizes, BigInt).buffer);
+    return asSizes(driver.getKernelSubGroupInfo(kernel, device, name, input, capacity));
+  };
+
+  test("agree with the kernel", () => {
+    bench.launch(kernel, [10, 5], { local: [10, 5] });
+    expect(bench.read(out, Int32Array)).toEqual([16, 4]);
+    expect(ask(cl.CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, [10, 5])).toEqual([16]);
+    expect(ask(cl.CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, [10, 5])).toEqual([4]);
+    expect(ask(cl.CL_KERNEL_MAX_NUM_SUB_GROUPS, null)).toEqual([256]);
+  });
+
+  test("give a local size with as many dimensions as there is room for, or zeros", () => {
+    expect(ask(cl.CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, [3], 16)).toEqual([48, 1]);
+    expect(ask(cl.CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, [257], 24)).toEqual([0, 0, 0]);
+  });
+
+  test.each([[null], [[]], [[1, 2, 3, 4]]])("refuse %j as a local size", (sizes) => {
+    expectCode(cl.CL_INVALID_VALUE, () => ask(cl.CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, sizes));
+  });
+});

@@ -34,6 +34,7 @@ export interface Settings {
   options?: string;
   /** Whether the target has FMA, so that `mad` fuses. True by default. */
   hasFma?: boolean;
+  subGroupWidth?: number;
 }
 
 const environment = {
@@ -142,6 +143,7 @@ export function interpret(
     ...packArguments(kernel, args, (name, bytes) => memory.map(`'${name}'`, bytes)),
     printfBuffer,
     fusesMad: settings.hasFma ?? true,
+    subGroupWidth: settings.subGroupWidth,
   });
   const printed = formatPrintfBuffer(printfBuffer, (address) => memory.bytesFrom(address));
   return new TextDecoder().decode(printed);

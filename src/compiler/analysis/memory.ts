@@ -106,6 +106,8 @@ export function effectOf(inst: Inst): Effect | undefined {
     case "barrier":
     case "fence":
       return "shared";
+    case "subgroup":
+      return inst.operation === "sync" ? "shared" : undefined;
     case "call":
       return "all";
     default:

@@ -1,8 +1,10 @@
 /** The steps that the CPU back ends share: from a kernel's IR to the lane code of one variant. */
-import type { Kernel, Module } from "../ir/ir.js";
+import type { Func, Kernel, Module } from "../ir/ir.js";
 import { optimizeKernel } from "../optimize.js";
+import { usesSubGroups } from "../passes/resolve-sub-groups.js";
 import { layoutProgramData } from "../program-data.js";
 import { type VectorizedKernel, vectorize } from "../spmd/vectorize.js";
+import { flattenGroups } from "./flatten-groups.js";
 import type { Variant } from "./plan.js";
 import { argumentLoads, specialize } from "./specialize.js";
 import type { VectorTarget } from "./target.js";
@@ -19,14 +21,23 @@ export function generateLaneCode(
   target: VectorTarget,
 ): VectorizedKernel {
   const { flushSubnormals } = module;
+  let isFlat = false;
+  const answerQueries = (inlined: Func): void => {
+    specialize(inlined, variant);
+    isFlat = usesSubGroups(inlined);
+    if (!isFlat) return;
+    flattenGroups(inlined, variant.localSize);
+    specialize(inlined, variant);
+  };
   const fn = optimizeKernel(kernel, {
     hasFma: target.hasFma,
+    convertsHalves: target.convertsHalves,
     flushSubnormals,
     knownLoad: argumentLoads(variant),
-    specialize: (inlined) => specialize(inlined, variant),
+    specialize: answerQueries,
     unrollBudget: variant.effort === "full" ? undefined : QUICK_UNROLL_BUDGET,
     unaskedUnrollBudget: UNASKED_UNROLL_BUDGET,
   });
   const programOffsets = layoutProgramData(module).offsets;
-  return vectorize(fn, { variant, target, flushSubnormals, programOffsets });
+  return vectorize(fn, { variant, target, flushSubnormals, programOffsets, isFlat });
 }

@@ -1,11 +1,16 @@
 /** Of a cache line. Where lines are longer, only speed is lost. */
 export const LINE_BYTES = 64;
 
+/** The same on every processor and back end, so that all give the same results. */
+export const SUB_GROUP_WIDTH = 16;
+
 /** What the optimizer and the vectorizer know of the machine that runs lane code. */
 export interface VectorTarget {
   registerBytes: 16 | 32 | 64;
   registerCount: number;
   hasFma: boolean;
+  /** It has instructions between `half` and `float`. */
+  convertsHalves?: boolean;
 }
 
 /** What native code generation knows of a processor. */

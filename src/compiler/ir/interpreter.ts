@@ -1,16 +1,19 @@
 /**
  * The reference interpreter, against which optimized and vectorized code is tested.
  *
- * Work-groups run one after another, and a group's work-items take turns from barrier to barrier,
+ * Work-groups run one after another, and a group's sub-groups take turns from barrier to barrier,
  * with dimension 0 fastest. Memory starts as zeros. An access that is out of bounds or misaligned,
  * and a barrier that only part of a group reaches, throw a `KernelFault`.
  *
  * Needs: a linked module.
  */
 import type { NdRange } from "../cpu/launch.js";
+import { SUB_GROUP_WIDTH } from "../cpu/target.js";
+import { kernelFacts } from "../kernel-facts.js";
 import { layoutProgramData } from "../program-data.js";
 import type { Global, Kernel, Module } from "./ir.js";
 import type { Memory } from "./memory.js";
+import { Route, runSubGroup } from "./sub-group.js";
 import { type Coordinates, type GroupState, WorkItem } from "./work-item.js";
 
 export interface InterpretedLaunch {
@@ -25,6 +28,8 @@ export interface InterpretedLaunch {
   printfBuffer?: Uint8Array;
   /** Whether `mad` rounds once, as on a target with FMA. */
   fusesMad: boolean;
+  /** A CPU's by default. */
+  subGroupWidth?: number;
 }
 
 function* pointsOf([width, height, depth]: number[]): Generator<number[]> {
@@ -63,9 +68,14 @@ function* groupsOf(range: NdRange, fullSize: number[]): Generator<Coordinates[]>
   }
 }
 
-function runGroup(items: WorkItem[]): void {
+function runGroup(items: WorkItem[], width: number): void {
+  const subGroups = Array.from({ length: Math.ceil(items.length / width) }, (_, id) => ({
+    id,
+    width,
+    items: items.slice(id * width, (id + 1) * width),
+  }));
   for (;;) {
-    const stops = items.map((item) => item.resume());
+    const stops = subGroups.flatMap(runSubGroup);
     const waiting = stops.findIndex((stop) => stop.length > 0);
     if (waiting < 0) return;
     const barrier = stops[waiting];
@@ -87,6 +97,7 @@ export function interpretKernel(module: Module, kernel: Kernel, launch: Interpre
   for (const global of module.globals) {
     if (global.type === "ptr.local") addresses.set(global, mapLocal(global.name, global.size));
   }
+  const routed = kernelFacts(kernel).usesSubGroups ? [kernel.entry, ...module.funcs] : [];
   const group: GroupState = {
     memory,
     addresses,
@@ -98,10 +109,12 @@ export function interpretKernel(module: Module, kernel: Kernel, launch: Interpre
     },
     fusesMad,
     flushSubnormals: module.flushSubnormals,
+    routes: new Map(routed.map((fn) => [fn, new Route(fn)])),
   };
   const localSize = range.localSize ?? kernel.signature.requiredLocalSize ?? [1, 1, 1];
   for (const members of groupsOf(range, localSize)) {
     for (const bytes of localBlocks) bytes.fill(0);
-    runGroup(members.map((coordinates) => new WorkItem(kernel.entry, group, coordinates)));
+    const items = members.map((coordinates) => new WorkItem(kernel.entry, group, coordinates));
+    runGroup(items, launch.subGroupWidth ?? SUB_GROUP_WIDTH);
   }
 }

@@ -40,6 +40,8 @@ export function hasEffect(inst: Inst): boolean {
       return false;
     case "load":
       return inst.volatile;
+    case "subgroup":
+      return inst.operation === "sync";
     default:
       return !isPure(inst);
   }

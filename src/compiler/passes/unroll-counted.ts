@@ -52,7 +52,8 @@ function isWorthwhile(loop: Loop): boolean {
   const insts = [...loop.blocks].flatMap((block) => block.insts);
   if (insts.length > MAX_BODY_SIZE || terminator(loop.latches[0]).unroll !== undefined)
     return false;
-  return insts.every(({ op }) => op !== "barrier");
+  // Work-items with different counts would part between the copy and the original.
+  return insts.every(({ op }) => op !== "barrier" && op !== "subgroup");
 }
 
 /** While the counter is below this, the next `copies` iterations all pass the test. */

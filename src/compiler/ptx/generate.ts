@@ -6,6 +6,7 @@ import { kernelFacts } from "../kernel-facts.js";
 import { CompileLimitError } from "../limits.js";
 import { type OptimizeSettings, optimizeKernel } from "../optimize.js";
 import { canonicalizeLoops, preheaderOf } from "../passes/canonicalize-loops.js";
+import { usesSubGroups } from "../passes/resolve-sub-groups.js";
 import { simplify } from "../passes/simplify.js";
 import { unrollCounted } from "../passes/unroll-counted.js";
 import { layoutProgramData } from "../program-data.js";
@@ -14,6 +15,7 @@ import { estimateInPlaceOf } from "./estimates.js";
 import { launchLayout, MAX_LAUNCH_BLOCK_BYTES } from "./launch.js";
 import { generalVariant, type PtxVariant, planLaunch } from "./plan.js";
 import { stepPointers } from "./step-pointers.js";
+import { nameMembers, resolveWarps } from "./sub-groups.js";
 import { lowerWorkItems } from "./work-items.js";
 import { writePtx } from "./writer.js";
 
@@ -56,14 +58,19 @@ export function generatePtx(module: Module, kernel: Kernel, variant: PtxVariant)
   const settings: OptimizeSettings = {
     hasFma: true,
     hasRsqrt: true,
+    convertsHalves: true,
     flushSubnormals,
     substitute: estimateInPlaceOf,
     knownLoad: argumentLoads(variant),
-    specialize: (inlined) => lowerWorkItems(inlined, variant),
+    specialize: (inlined) => {
+      if (usesSubGroups(inlined)) resolveWarps(inlined);
+      lowerWorkItems(inlined, variant);
+    },
   };
   const fn = optimizeKernel(kernel, settings);
   optimizeInnerLoops(fn, settings);
   divideByConstants(fn);
+  if (usesSubGroups(fn)) nameMembers(fn);
   const programOffsets = layoutProgramData(module).offsets;
   const ptx = writePtx(fn, { signature, variant, parameterBytes, flushSubnormals, programOffsets });
   return { ptx, parameterBytes };

@@ -47,6 +47,7 @@ function recordBytes(member: Member, divergence: Divergence): number {
 }
 
 function ordersMemory(inst: Inst): boolean {
+  if (inst.op === "subgroup") return inst.operation === "sync";
   return inst.op === "atomic" || inst.op === "barrier" || inst.op === "fence";
 }
 

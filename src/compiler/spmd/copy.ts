@@ -75,6 +75,8 @@ export class Copy {
       block.insts.some(({ op }) => op === "barrier"),
     );
     if (waits.length === 0) return { uniformPhis: [], mayStray: false };
+    // Vectors that yield are in different iterations.
+    if (this.marks.yields.size > 0) return { uniformPhis: [], mayStray: true };
     const group = this.studyGroup();
     const uniformPhis = [...phiRegisters]
       .filter(([phi]) => isUniform(group.shapeOf(phi)))

@@ -24,6 +24,7 @@ import {
   register,
 } from "./lane-ir.js";
 import { forEachTile, forEachVector, type VectorPlace } from "./tile-loops.js";
+import { Turns } from "./turns.js";
 
 /** Each barrier under a condition copies the code after it, so a run of them grows quadratically. */
 const MAX_COPIED_INSTRUCTIONS = 2_000_000;
@@ -60,6 +61,23 @@ interface Shared extends CutInputs {
   resume: Register;
   /** A value kept once is read from `held` by every vector, and handed on through `passed`. */
   once: Map<Register, { held: Register; passed: Register }>;
+  /** Where there are yields, every region ends in these, and they lead to `next`. */
+  turns?: Turns<Region>;
+}
+
+/** Goes on to the region that `next` names, of these. `undefined` stands for the kernel's end. */
+function dispatch(
+  { builder, next }: Shared,
+  [last, ...others]: Iterable<Region | undefined>,
+  tileEnd: LaneBlock,
+): void {
+  for (const follower of others) {
+    const isNext = builder.compare("eq", next, follower?.id ?? FINISHED);
+    const otherwise = builder.newBlock();
+    builder.branch(isNext, follower?.entry ?? tileEnd, otherwise);
+    builder.block = otherwise;
+  }
+  builder.jump(last?.entry ?? tileEnd);
 }
 
 /** Writes one region's copy, in registers of its own. */
@@ -91,7 +109,7 @@ class RegionWriter {
   write(tileEnd: LaneBlock): void {
     const { builder, shared } = this;
     builder.block = this.region.entry;
-    if (shared.mayStray) {
+    if (shared.mayStray && !shared.turns?.flagOf(this.region)) {
       builder.assign(shared.next, literal("i32", FINISHED));
       this.followers.add(undefined);
     }
@@ -101,14 +119,8 @@ class RegionWriter {
       const { held, passed } = this.onceOf(kept);
       builder.assign(held, passed);
     }
-    const [last, ...others] = this.followers;
-    for (const follower of others) {
-      const isNext = builder.compare("eq", shared.next, follower?.id ?? FINISHED);
-      const otherwise = builder.newBlock();
-      builder.branch(isNext, follower?.entry ?? tileEnd, otherwise);
-      builder.block = otherwise;
-    }
-    builder.jump(last?.entry ?? tileEnd);
+    if (shared.turns) builder.jump(shared.turns.after(this.region));
+    else dispatch(shared, this.followers, tileEnd);
   }
 
   private writeVector({ localId, frame }: VectorPlace): void {
@@ -200,7 +212,9 @@ class RegionWriter {
     const id = literal("i32", follower?.id ?? FINISHED);
     this.followers.add(follower);
     if (shared.mayStray) shared.frame.save(builder, frame, shared.resume, id);
-    if (follower || !shared.mayStray) builder.assign(shared.next, this.unlessPaused(id));
+    const awaitsTurn = follower && shared.turns?.flagOf(follower);
+    if (awaitsTurn) builder.assign(awaitsTurn, literal("i1", 1));
+    else if (follower || !shared.mayStray) builder.assign(shared.next, this.unlessPaused(id));
     for (const live of (follower && shared.crossings.live.get(follower.blocks[0])) ?? []) {
       if (!this.assigned.has(live)) continue;
       const { kind } = shared.crossings.passage(live);
@@ -232,6 +246,17 @@ function findRegions(
   return regions;
 }
 
+function addTurns(shared: Shared, tileEnd: LaneBlock): void {
+  const following = (isYield: boolean): Region[] =>
+    shared.blocks
+      .filter(({ exit }) => exit.op === "barrier" && Boolean(exit.isYield) === isYield)
+      .map(({ exit }) => shared.regions.get(exit.targets[0]) as Region);
+  const resumed = following(true);
+  if (resumed.length === 0) return;
+  shared.turns = new Turns(shared.builder, resumed);
+  dispatch(shared, [undefined, ...following(false)], tileEnd);
+}
+
 export function cutAtBarriers(inputs: CutInputs): LaneFunction {
   const { environment, crossings, frame } = inputs;
   const builder = new LaneBuilder();
@@ -250,11 +275,13 @@ export function cutAtBarriers(inputs: CutInputs): LaneFunction {
   forEachTile(builder, environment, tiles, () => {
     const tileEnd = builder.newBlock();
     builder.jump((regions.get(inputs.blocks[0]) as Region).entry);
+    addTurns(shared, tileEnd);
     for (const region of regions.values()) new RegionWriter(shared, region).write(tileEnd);
     builder.block = tileEnd;
   });
   builder.block = entry;
-  for (const variable of [next, ...[...shared.once.values()].flatMap(Object.values)]) {
+  const keptOnce = [...shared.once.values()].flatMap(Object.values);
+  for (const variable of [next, ...keptOnce, ...(shared.turns?.flags ?? [])]) {
     builder.assign(variable, literal(variable.type, 0));
   }
   const params = [environment.launch, ...tiles, environment.scratch];

@@ -17,6 +17,7 @@ import {
   type Phi,
   type PureInst,
   phis,
+  type SubGroup,
   terminator,
   type Value,
   type WorkItem,
@@ -46,6 +47,8 @@ export interface ShapeSources {
   workItem(inst: WorkItem): Shape;
   alloca(inst: Alloca): Shape;
   load(inst: Access, address: Shape): Shape;
+  /** Absent where the work-items under study need not be of one sub-group. */
+  subGroup?(inst: SubGroup, operands: Shape[]): Shape;
 }
 
 export interface Assumptions {
@@ -211,6 +214,13 @@ export class Divergence {
         return sources.alloca(inst);
       case "load":
         return sources.load(inst, this.shapeOf(inst.args[0]));
+      case "subgroup":
+        return (
+          sources.subGroup?.(
+            inst,
+            inst.args.map((arg) => this.shapeOf(arg)),
+          ) ?? varying
+        );
       case "atomic":
         return sources.lanes > 1 ? varying : uniform;
       default:

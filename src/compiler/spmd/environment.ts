@@ -18,6 +18,8 @@ export interface LaneMapping {
   rows: number;
   /** Lanes take consecutive local ids in this dimension. */
   dimension: number;
+  /** The tile is one row of linear local ids in dimension 0, and each vector is a sub-group. */
+  isFlat?: boolean;
   /** The last vector of a row may be partly empty. */
   hasTail: boolean;
   /** A power of two that divides every tile's first global id in the lanes' dimension. */
@@ -118,6 +120,16 @@ export class Environment {
     }
   }
 
+  /** How far `localId` goes in a dimension. A literal where the local size is known. */
+  extent(builder: LaneBuilder, dimension: number): Operand {
+    const size = (d: number): Operand => this.query(builder, "local_size", d);
+    const { isFlat, localSize } = this.mapping;
+    if (!isFlat) return size(dimension);
+    if (dimension > 0) return literal("i64", 1);
+    if (localSize) return literal("i64", localSize[0] * localSize[1] * localSize[2]);
+    return builder.binary("mul", builder.binary("mul", size(0), size(1)), size(2));
+  }
+
   isFull(builder: LaneBuilder): Operand {
     return this.goesOn(builder, this.mapping.dimension, this.mapping.lanes);
   }
@@ -136,7 +148,7 @@ export class Environment {
   startMask(builder: LaneBuilder): Operand {
     const { hasTail, dimension, lanes } = this.mapping;
     if (!hasTail) return literal("i1", 1, true);
-    const extent = this.query(builder, "local_size", dimension);
+    const extent = this.extent(builder, dimension);
     const left = builder.binary("sub", extent, this.localId[dimension]);
     const count = builder.cast("trunc", builder.binary("umin", left, lanes), "i32");
     return builder.compare("slt", literal("i32", 0, true, 1), count);

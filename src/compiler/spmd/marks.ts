@@ -9,6 +9,8 @@ export class Marks {
   readonly restarts = new Set<Block>();
   /** Barriers that only let the group's other vectors have a turn. Not all need to reach them. */
   readonly pauses = new Set<Inst>();
+  /** Barriers at which a sub-group may be waiting for another. */
+  readonly yields = new Set<Inst>();
   /** The counters of the loops that pause, each with its uniform step. */
   readonly pausedCounters = new Map<Value, Value>();
 

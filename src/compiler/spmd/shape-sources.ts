@@ -12,7 +12,7 @@ export function dimensionOf(inst: WorkItem): number {
   return Number(dimension.bits);
 }
 
-function isId({ query }: WorkItem): boolean {
+export function isId({ query }: WorkItem): boolean {
   return query === "global_id" || query === "local_id";
 }
 
@@ -38,6 +38,10 @@ export function acrossLanes(mapping: LaneMapping, layout: PrivateLayout): ShapeS
       if (isUniform(address)) return uniform;
       // An integer beside an array in a private struct is most often a position in it.
       return isInt(inst.type) && isPrivateField(inst.args[0]) ? likely(0) : varying;
+    },
+    subGroup({ operation }, operands) {
+      if (operation === "lane") return linear(1, Math.log2(lanes));
+      return operation !== "shuffle" || operands.some(isUniform) ? uniform : varying;
     },
   };
 }

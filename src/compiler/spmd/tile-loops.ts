@@ -80,7 +80,7 @@ export function forEachVector(
   frameStep: number,
   body: (place: VectorPlace) => void,
 ): void {
-  const { dimension: laneDimension, lanes, rows, localSize } = environment.mapping;
+  const { dimension: laneDimension, lanes, rows } = environment.mapping;
   const localId = DIMENSIONS.map(() => register("i64", false));
   const frame = register("ptr.private", false);
   const frameOffset = environment.readLaunch(builder, "i64", launchLayout.frameOffset);
@@ -95,12 +95,9 @@ export function forEachVector(
     const across = dimension === ROW_DIMENSION ? rows : 1;
     const step = dimension === laneDimension ? lanes : across;
     builder.assign(localId[dimension], literal("i64", 0));
-    if (localSize && localSize[dimension] <= step) {
-      nest(inner);
-      return;
-    }
-    const extent = environment.query(builder, "local_size", dimension);
-    repeat(builder, localId[dimension], step, extent, () => nest(inner));
+    const extent = environment.extent(builder, dimension);
+    if (extent.kind === "literal" && extent.bits <= step) nest(inner);
+    else repeat(builder, localId[dimension], step, extent, () => nest(inner));
   };
   // Rows that run together share loads, which the next rows then find in the cache.
   const innermost = rows > 1 ? ROW_DIMENSION : laneDimension;

@@ -1,7 +1,7 @@
 /** The work-item vectorizer: from the optimized code of one work-item to lane code for whole tiles. */
 import type { ScratchLayout } from "../cpu/launch.js";
 import type { Variant } from "../cpu/plan.js";
-import type { VectorTarget } from "../cpu/target.js";
+import { SUB_GROUP_WIDTH, type VectorTarget } from "../cpu/target.js";
 import type { Func, Global } from "../ir/ir.js";
 import { canonicalizeLoops } from "../passes/canonicalize-loops.js";
 import { copyFunction, countInsts } from "../passes/copy-blocks.js";
@@ -23,6 +23,7 @@ import { mergeLongJoins } from "./merge-joins.js";
 import { splitLoops } from "./split-loops.js";
 import { forEachRow } from "./tile-loops.js";
 import { unrollByFour } from "./unroll-by-four.js";
+import { addYields } from "./yields.js";
 
 export interface VectorizeSettings {
   variant: Variant;
@@ -30,6 +31,8 @@ export interface VectorizeSettings {
   flushSubnormals: boolean;
   /** Where each constant and global variable lies in the program's data. */
   programOffsets: ReadonlyMap<Global, number>;
+  /** The kernel uses sub-groups, and is as `flattenGroups` leaves it. */
+  isFlat?: boolean;
 }
 
 export interface VectorizedKernel {
@@ -50,6 +53,12 @@ interface Copies {
   usual: Copy;
   general: Copy | undefined;
   mapping: LaneMapping;
+}
+
+interface Arrangement extends Copies {
+  hints?: CacheHints;
+  /** Why there is only one lane. */
+  reason?: string;
 }
 
 function mapLanes(variant: Variant, lanes: number, rows = 1): LaneMapping {
@@ -134,18 +143,30 @@ function addCoherentPaths({ usual, mapping }: Copies): void {
   }
 }
 
-function describeWidth({ lanes, rows, dimension }: LaneMapping, reason?: string): Remark {
+function describeWidth({ lanes, rows, dimension, isFlat }: LaneMapping, reason?: string): Remark {
+  if (isFlat) return { message: `vectorized: a sub-group of ${lanes} work-items at a time` };
   if (lanes === 1) return { message: `not vectorized: ${reason}` };
   const message = `vectorized: ${lanes} work-items at a time, along dimension ${dimension}`;
   return { message: rows > 1 ? `${message}, in each of ${rows} rows` : message };
 }
 
-/** Changes `fn`, which must be in the optimizer's canonical form. */
-export function vectorize(fn: Func, settings: VectorizeSettings): VectorizedKernel {
+/** The kernel can tell which work-items run together, so nothing may change that. */
+function arrangeSubGroups(usual: Copy, { variant }: VectorizeSettings): Arrangement {
+  const items = variant.localSize?.reduce((product, size) => product * size);
+  const mapping: LaneMapping = {
+    ...mapLanes(variant, SUB_GROUP_WIDTH),
+    dimension: 0,
+    isFlat: true,
+    hasTail: items === undefined || items % SUB_GROUP_WIDTH !== 0,
+  };
+  usual.changed((fn) => addYields(fn, usual.marks));
+  const hints =
+    variant.effort === "full" ? new CacheHints(usual.fn, usual.marks, mapping) : undefined;
+  return { usual, general: undefined, mapping, hints };
+}
+
+function arrangeFreely(plain: Copy, hasLoops: boolean, settings: VectorizeSettings): Arrangement {
   const { variant, target } = settings;
-  mergeLongJoins(fn);
-  const plain = new Copy(fn, mayRestart(fn, variant));
-  const hasLoops = plain.schedule.loops.loops.length > 0;
   const native = mapLanes(variant, nativeLanes(target));
   const takesPains = variant.effort === "full" && variant.maxLanes > 1;
   if (takesPains && hasLoops) reshapeLoops(plain, native, settings);
@@ -155,12 +176,24 @@ export function vectorize(fn: Func, settings: VectorizeSettings): VectorizedKern
   const jammed = mayJam ? jammedCopies(plain, lanes, settings) : undefined;
   const copies = jammed ?? plainCopies(plain, mapLanes(variant, lanes));
   if (takesPains && lanes > 1) addCoherentPaths(copies);
+  const { usual, mapping } = copies;
+  const hints = takesPains ? new CacheHints(usual.fn, usual.marks, mapping) : undefined;
+  return { ...copies, hints, reason };
+}
 
-  const { usual, general, mapping } = copies;
+/** Changes `fn`, which must be in the optimizer's canonical form. */
+export function vectorize(fn: Func, settings: VectorizeSettings): VectorizedKernel {
+  const { variant, isFlat } = settings;
+  mergeLongJoins(fn);
+  const plain = new Copy(fn, !isFlat && mayRestart(fn, variant));
+  const hasLoops = plain.schedule.loops.loops.length > 0;
+  const { usual, general, mapping, hints, reason } = isFlat
+    ? arrangeSubGroups(plain, settings)
+    : arrangeFreely(plain, hasLoops, settings);
+
   const environment = new Environment(mapping, localVariables(fn), settings.programOffsets);
   const fallback =
     general && forEachRow(environment, (end) => general.widen({ environment, end }).entry);
-  const hints = takesPains ? new CacheHints(usual.fn, usual.marks, mapping) : undefined;
   const widened = usual.widen({ environment, fallback, hints });
 
   // Unused code goes first, so that none of it is kept across a barrier.
@@ -176,7 +209,7 @@ export function vectorize(fn: Func, settings: VectorizeSettings): VectorizedKern
     frameBytes: frame.bytes,
     framePerVector: crossings.live.size > 0,
     lanes: mapping.lanes,
-    laneDimension: mapping.dimension,
+    laneDimension: isFlat ? undefined : mapping.dimension,
   };
   const remarks = [describeWidth(mapping, reason), ...usual.marks.remarks];
   return { code, scratch, remarks, hasLoops };

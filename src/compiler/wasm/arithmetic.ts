@@ -14,6 +14,7 @@ import { defineFuseDoubles, fuseFloats } from "./fma.js";
 import { EVEN_WORDS, F64X2, I32, I32X4, joinPairs, testMask, widenMask } from "./formats.js";
 import { Integers } from "./integers.js";
 import { formatFor, type Operands } from "./operands.js";
+import { maskBits } from "./permute.js";
 
 const floatNames: Partial<Record<PureOp, string>> = {
   fadd: "add",
@@ -98,6 +99,8 @@ export class ArithmeticWriter {
       case "any":
       case "all":
         return [testMask(op, value)];
+      case "maskBits":
+        return [maskBits(value)];
       case "firstLane":
         return asScalar(format.extract(value[0], 0));
       case "sum": {

@@ -9,6 +9,7 @@ import { type Expr, expr, get, WasmFunction } from "./code.js";
 import { writeControlFlow } from "./control-flow.js";
 import { I64 } from "./formats.js";
 import { Operands } from "./operands.js";
+import { permute } from "./permute.js";
 import { findPins } from "./pins.js";
 import { loadScalar } from "./records.js";
 
@@ -108,7 +109,10 @@ class Writer {
       case "firstLane":
       case "sum":
       case "lastActive":
+      case "maskBits":
         return [this.arithmetic.move(inst)];
+      case "permute":
+        return [permute(this.operands, inst)];
       default:
         return [this.arithmetic.write(inst)];
     }

@@ -22,6 +22,7 @@ import { type Allocator, adoptMemory, Heap } from "./memory.js";
 import { once } from "./native.js";
 import { Pool, type Units } from "./pool/pool.js";
 import { type CpuKernel, CpuProgram, type GenerateKernel } from "./program.js";
+import { rehearse } from "./rehearse.js";
 import type { Settings } from "./settings.js";
 import { cpuLevels } from "./targets.js";
 import { Toolchain } from "./toolchain.js";
@@ -61,6 +62,7 @@ function describeHost(processor: Processor, settings: Settings): DeviceDescripti
     subGroupSize: SUB_GROUP_WIDTH,
     printfBufferBytes: PRINTF_BUFFER_BYTES,
     sharesHostMemory: true,
+    sharedMemoryGrain: "fine",
   };
 }
 
@@ -107,12 +109,21 @@ export class CpuDevice implements Device {
     return this.shared.heap.allocate(byteLength);
   }
 
+  allocateShared(byteLength: number): DeviceMemory {
+    return this.allocate(byteLength);
+  }
+
   adopt(host: HostMemory): DeviceMemory | undefined {
     return adoptMemory(host);
   }
 
   loadProgram(module: Module, identity: string): DeviceProgram {
     return new CpuProgram(module, identity, this.shared.workshop, this.shared.generateKernel);
+  }
+
+  /** Steps that make the first launch sooner, for a caller with time to spare. */
+  rehearse(): Iterator<void> {
+    return rehearse(this.shared.workshop, this.shared.generateKernel);
   }
 
   createStream(): Stream {

@@ -1,11 +1,10 @@
 /** Finds the machine's NVIDIA GPUs. It starts the driver, but makes no context. */
-import { MAX_GROUP_ITEMS, MIN_COMPUTE_CAPABILITY } from "../../compiler/ptx/launch.js";
+import { MAX_GROUP_ITEMS, MIN_COMPUTE_CAPABILITY, WARP_ITEMS } from "../../compiler/ptx/launch.js";
 import { symbolAddress } from "../cpu/native.js";
 import type { DeviceDescription } from "../device.js";
 import { check, library, obtain, queries, Status, spellVersion, textOf } from "./driver.js";
 import { PRINTF_BUFFER_BYTES } from "./launch.js";
 import { rehearseDuringThread } from "./meanwhile.js";
-import { WARP_ITEMS } from "./program.js";
 
 export interface GpuListing {
   /** The driver's `CUdevice`. */
@@ -25,6 +24,7 @@ const attributes = {
   cacheBytes: 38,
   capabilityMajor: 75,
   capabilityMinor: 76,
+  usesHostPointersForPinnedMemory: 91,
 } as const;
 
 function attribute(device: number, name: keyof typeof attributes): number {
@@ -38,6 +38,8 @@ function computeCapability(device: number): number {
 function describeGpu(device: number, driverVersion: number): DeviceDescription {
   const name = Buffer.alloc(256);
   check(queries().cuDeviceGetName(name, name.length, device), ACTION);
+  const uuid = new Uint8Array(16);
+  check(queries().cuDeviceGetUuid(uuid, device), ACTION);
   const memoryBytes = obtain(ACTION, queries().cuDeviceTotalMem_v2, device);
   return {
     type: "gpu",
@@ -55,8 +57,11 @@ function describeGpu(device: number, driverVersion: number): DeviceDescription {
     cacheLineBytes: 128,
     localMemoryBytes: attribute(device, "sharedBytesPerBlock"),
     maxWorkGroupSize: MAX_GROUP_ITEMS,
+    subGroupSize: WARP_ITEMS,
     printfBufferBytes: PRINTF_BUFFER_BYTES,
     sharesHostMemory: false,
+    sharedMemoryGrain: attribute(device, "usesHostPointersForPinnedMemory") ? "coarse" : undefined,
+    uuid,
   };
 }
 

@@ -1,4 +1,5 @@
 /** The CPU device on WebAssembly, for any host. Opening it starts no Worker. */
+import { SUB_GROUP_WIDTH } from "../../compiler/cpu/target.js";
 import type { Module } from "../../compiler/ir/ir.js";
 import { isEmpty } from "../box.js";
 import type {
@@ -42,6 +43,7 @@ function describe({ host, memory }: Workshop): DeviceDescription {
     cacheLineBytes: 64,
     localMemoryBytes: 512 * 1024,
     maxWorkGroupSize: MAX_WORK_GROUP_SIZE,
+    subGroupSize: SUB_GROUP_WIDTH,
     printfBufferBytes: PRINTF_BUFFER_BYTES,
     sharesHostMemory: host.sharesMemory,
   };

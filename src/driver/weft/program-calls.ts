@@ -19,6 +19,7 @@ import {
   kernelInfo,
   workGroupInfo,
 } from "../../runtime/program/kernel.js";
+import { suggestLocalSize, toRange } from "../../runtime/program/launch.js";
 import {
   buildInfo,
   createProgramWithBinary,
@@ -26,6 +27,8 @@ import {
   getProgramInfo,
   Program,
 } from "../../runtime/program/program.js";
+import { subGroupInfo } from "../../runtime/program/sub-group-info.js";
+import { Queue } from "../../runtime/queue/queue.js";
 import type { KernelCalls, ProgramCalls } from "../driver.js";
 import type { Present } from "./absent-calls.js";
 import { infoCall, resolveAll } from "./calls.js";
@@ -91,11 +94,25 @@ export function kernelCalls({ registry }: Platform): Present<KernelCalls> {
     getKernelInfo: infoCall(registry, ClKernel, kernelInfo),
     getKernelArgInfo: (handle, index, name, capacity) =>
       answerInfo(argumentInfo, kernel(handle).describedArgument(index), name, capacity),
+    getKernelSuggestedLocalWorkSizeKHR(queueHandle, handle, workDim, offset, global, hasOutput) {
+      const queue = registry.resolve(Queue, queueHandle);
+      const size = suggestLocalSize(queue, kernel(handle), toRange(workDim, offset, global, null));
+      if (!hasOutput) throw invalidValue("there is no room for the local size");
+      return size;
+    },
     getKernelWorkGroupInfo(handle, target, name, capacity) {
       const asked = kernel(handle);
       const device = asked.checkDevice(target ? registry.resolve(ClDevice, target) : undefined);
       const code = asked.codeOn(device).kernel;
       return answerInfo(workGroupInfo, { kernel: asked, code }, name, capacity);
+    },
+    getKernelSubGroupInfo(handle, target, name, input, capacity) {
+      const asked = kernel(handle);
+      const device = asked.checkDevice(target ? registry.resolve(ClDevice, target) : undefined);
+      const { maxWorkGroupSize } = asked.codeOn(device).kernel;
+      const { subGroupSize } = device.description;
+      const query = { signature: asked.signature, maxWorkGroupSize, subGroupSize, input, capacity };
+      return answerInfo(subGroupInfo, query, name, capacity);
     },
   };
 }
