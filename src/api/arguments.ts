@@ -17,7 +17,7 @@ import { isComposite, sameLayout } from "./layouts.js";
 import type { Parameter } from "./parameters.js";
 import { Sampler } from "./sampler.js";
 import { StructBuffer } from "./struct-buffer.js";
-import { encodeList, encodeValue, rawBytes, wrongArgument } from "./values.js";
+import { encodeArgument, encodeList, rawBytes, wrongArgument } from "./values.js";
 
 /** A scalar, a vector or an array as a list, or a struct as its fields or its bytes. */
 export type Value =
@@ -101,7 +101,7 @@ function inOrder(kernel: string, parameters: readonly Parameter[], args: unknown
 function bind(context: Context, parameter: Parameter, value: unknown, what: string): Binding {
   switch (parameter.kind) {
     case "value":
-      return { kind: "bytes", bytes: encodeValue(parameter.type, value, what) };
+      return { kind: "bytes", bytes: encodeArgument(parameter.type, value, what) };
     case "buffer":
       return bindBuffer(context, parameter, value, what);
     case "local": {

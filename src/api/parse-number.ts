@@ -12,10 +12,12 @@ export function parseNumber(scalar: ScalarName, text: string): number | bigint {
   const isNegative = text.startsWith("-");
   const digits = text.replace(/^[+-]/, "").toLowerCase();
   const isInteger = /^(\d+|0x[\da-f]+)$/.test(digits);
-  if (isInteger && scalar !== "float" && scalar !== "double") {
+  if (isInteger && !["half", "float", "double"].includes(scalar)) {
     return isNegative ? -BigInt(digits) : BigInt(digits);
   }
-  const decimal = isInteger ? digits : /^((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)f?$/.exec(digits)?.[1];
+  const decimal = isInteger
+    ? digits
+    : /^((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)[fh]?$/.exec(digits)?.[1];
   const magnitude = decimal ? Number(decimal) : NAMED_FLOATS.get(digits);
   if (magnitude === undefined) throw new Error(`expected a number, not '${text}'`);
   if (decimal && !Number.isFinite(magnitude)) throw new Error(`${text} is out of range`);

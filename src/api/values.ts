@@ -1,4 +1,5 @@
 /** Turns JavaScript values into the bytes of OpenCL C values, refusing any that would change. */
+import { halfBits, halfValue } from "../compiler/ir/half.js";
 import type { DataType, Field, ScalarName } from "../compiler/signature.js";
 import { CL_INVALID_ARG_SIZE, CL_INVALID_ARG_VALUE, ClError } from "../driver/index.js";
 import { allocateArray, arrayTypeOf, bytesOf, holdSameElements, SCALAR_ARRAYS } from "./arrays.js";
@@ -16,6 +17,24 @@ export function encodeValue(type: DataType, value: unknown, what: string): Uint8
   const bytes = allocateArray(Uint8Array, known.size);
   new Encoder(bytes).value(0, known, value, what);
   return bytes;
+}
+
+/** In memory a `half` is its bits. An argument of that type, or a vector of it, takes numbers. */
+export function encodeArgument(type: DataType, value: unknown, what: string): Uint8Array {
+  if (!("scalar" in type) || type.scalar !== "half") return encodeValue(type, value, what);
+  if (type.kind === "scalar") return encodeValue(type, toHalfBits(value, what), what);
+  if (!Array.isArray(value)) return encodeValue(type, value, what);
+  const bits = value.map((item, index) => toHalfBits(item, `element ${index} of ${what}`));
+  return encodeValue(type, bits, what);
+}
+
+function toHalfBits(value: unknown, what: string): number {
+  if (typeof value !== "number") throw wrongArgument(what, "a number", value);
+  const bits = halfBits(value);
+  if (Number.isFinite(value) && !Number.isFinite(halfValue(bits))) {
+    throw wrongArgument(what, "within the range of a half", value);
+  }
+  return bits;
 }
 
 export function encodeList(element: DataType, items: unknown[], what: string): Uint8Array {

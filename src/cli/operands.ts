@@ -2,7 +2,8 @@
 import { SCALAR_ARRAYS, scalarWithin, viewAs } from "../api/arrays.js";
 import { parseNumber } from "../api/parse-number.js";
 import { ADDRESSING_MODES, FILTER_MODES } from "../api/sampler.js";
-import type { DataType } from "../compiler/signature.js";
+import { halfValue } from "../compiler/ir/half.js";
+import type { DataType, ScalarName } from "../compiler/signature.js";
 import type {
   Argument,
   Context,
@@ -71,11 +72,16 @@ function parseValue(type: DataType, text: string): Value {
   if (!scalar) return isNpyPath(text) ? readArray(text, type).bytes : parseFields(text);
 
   const numbers = isNpyPath(text)
-    ? [...viewAs(SCALAR_ARRAYS[scalar], readArray(text, type).bytes)]
+    ? numbersIn(readArray(text, type), scalar)
     : text.split(",").map((part) => parseNumber(scalar, part.trim()));
   if (type.kind !== "scalar") return numbers;
   if (numbers.length === 1) return numbers[0];
   throw new UsageError(`expected one number, but '${text}' gives ${numbers.length}`);
+}
+
+function numbersIn({ bytes }: NpyArray, scalar: ScalarName): (number | bigint)[] {
+  if (scalar === "half") return Array.from(viewAs(Uint16Array, bytes), halfValue);
+  return [...viewAs(SCALAR_ARRAYS[scalar], bytes)];
 }
 
 function parseFields(text: string): Value {

@@ -1,6 +1,7 @@
 /** The FILE of `--out NAME=FILE`: a .npy array, a PNG image, or `-` for text on standard output. */
 import { bytesOf, type TypedArray } from "../api/arrays.js";
 import { DeviceImage } from "../api/image.js";
+import { halfBits, halfValue } from "../compiler/ir/half.js";
 import { UsageError } from "./errors.js";
 import { OutputFile } from "./files.js";
 import { encodeNpy } from "./npy.js";
@@ -21,8 +22,7 @@ export function planOutput(name: string, { contents }: Operand, path: string): O
   const { memory, dtype, shape } = contents;
 
   if (path === "-") {
-    if (dtype === "float16") throw refuse("half values can be saved as .npy, but not printed");
-    return { encode: async () => [formatRows(await memory.read(), shape)] };
+    return { encode: async () => [formatRows(await memory.read(), shape, dtype === "float16")] };
   }
   if (isNpyPath(path)) {
     const encode = async (): Promise<Uint8Array[]> =>
@@ -46,8 +46,8 @@ export function planOutput(name: string, { contents }: Operand, path: string): O
 }
 
 /** A line for each index of the first axis. */
-function formatRows(array: TypedArray, shape: number[]): Uint8Array {
-  const format = array instanceof Float32Array ? formatFloat : String;
+function formatRows(array: TypedArray, shape: number[], holdsHalves: boolean): Uint8Array {
+  const format = holdsHalves ? formatHalf : array instanceof Float32Array ? formatFloat : String;
   const rowLength = array.length / (shape[0] ?? 1);
   const cells = Array.from<number | bigint, string>(
     array,
@@ -56,11 +56,19 @@ function formatRows(array: TypedArray, shape: number[]): Uint8Array {
   return Buffer.from(cells.join(""));
 }
 
-/** The fewest digits that give this `float` back. Nine always do. */
+function formatHalf(bits: number): string {
+  return shortestDigits(halfValue(bits), (number) => halfValue(halfBits(number)));
+}
+
 function formatFloat(value: number): string {
+  return shortestDigits(value, Math.fround);
+}
+
+/** The fewest digits that give this value back when rounded to its type. Nine always do. */
+function shortestDigits(value: number, round: (number: number) => number): string {
   for (let digits = 1; digits < 9; digits++) {
     const rounded = Number(value.toPrecision(digits));
-    if (Math.fround(rounded) === value) return String(rounded);
+    if (round(rounded) === value) return String(rounded);
   }
   return String(Number(value.toPrecision(9)));
 }

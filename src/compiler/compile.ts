@@ -18,6 +18,7 @@ import type { Token } from "./preprocess/token.js";
 export interface Environment extends DeviceLanguage {
   readInclude: (path: string) => string | undefined;
   inliner?: IncludeInliner;
+  clock?: () => Date;
 }
 
 export interface Compilation {
@@ -46,8 +47,8 @@ function readTokens(
   }
   const macros = [...predefinedMacros(options, environment), ...options.macros];
   const { includeFolders } = options;
-  const { readInclude, inliner } = environment;
-  return preprocess(source, { macros, includeFolders, readInclude, inliner }, log);
+  const { readInclude, inliner, clock } = environment;
+  return preprocess(source, { macros, includeFolders, readInclude, inliner, clock }, log);
 }
 
 function translate(
@@ -63,7 +64,7 @@ function translate(
     extensions: environment.extensions,
     features: options.standard >= 300 ? environment.features : [],
     singlePrecisionConstants,
-    findBuiltin: (name) => library.findBuiltin(name, fastRelaxedMath),
+    findBuiltin: (name, omitsHalf) => library.findBuiltin(name, fastRelaxedMath, omitsHalf),
   });
   translationUnit(new Parser(tokens, checker));
   checkRecursion(checker);

@@ -15,6 +15,7 @@ const program = await context.build(`
     out[0] = c; out[1] = s; out[2] = i; out[3] = u; out[4] = l; out[5] = m;
   }
   kernel void vectors(float3 v, uchar2 w, global float4 *out) { *out = (float4)(v, w.x + w.y); }
+  kernel void halves(half h, half2 v, global float4 *out) { *out = (float4)(h, v.x, v.y, 0); }
   kernel void body(Body b, global long *out) {
     out[0] = b.tag; out[1] = b.at.z; out[2] = b.id; out[3] = b.pair[1];
   }
@@ -40,6 +41,17 @@ describe("arguments", () => {
     await saxpy.run({ y, x, a: 2 }, { global: 3 });
     await saxpy.run([0.5, x, y], { global: [3] });
     expect(y).toEqual(floats(12.5, 25, 37.5));
+  });
+
+  test("a half is a number, and its bits only in a Uint16Array", async () => {
+    const [halves, out] = [program.kernel("halves"), new Float32Array(4)];
+    await halves.run({ h: 2, v: [0.1, -Infinity], out }, one);
+    expect(out).toEqual(floats(2, 0.0999755859375, -Infinity, 0));
+    await halves.run({ h: -0.5, v: Uint16Array.of(0x3c00, 1), out }, one);
+    expect(out).toEqual(floats(-0.5, 1, 2 ** -24, 0));
+    await expect(async () => halves.run({ h: 1, v: [0, 65520], out }, one)).rejects.toThrow(
+      /element 1 of argument 'v' .* must be within the range of a half/,
+    );
   });
 
   test("a view uses only its own part of the memory", async () => {

@@ -122,6 +122,22 @@ test.each(formats)("%s %s is read and written", async (order, type) => {
   expect(to.texel([2, 0, 0])).toEqual(from.texel([2, 0, 0]));
 });
 
+test("halves are read from an image, filtered, and written", async () => {
+  const source = `kernel void test(read_only image2d_t from, write_only image2d_t to, global half4 *read) {
+    const sampler_t linear = CLK_FILTER_LINEAR | CLK_ADDRESS_CLAMP_TO_EDGE;
+    read[0] = read_imageh(from, (int2)(1, 0));
+    read[1] = read_imageh(from, linear, (float2)(1, 0.5f));
+    write_imageh(to, (int2)(0, 0), (half4)(0.5h, 1, -1, 0.25h));
+  }`;
+  const [from, to] = [0, 1].map(() => makeImage("RGBA", "UNORM_INT8", [2, 1, 1, 1]));
+  const read = new Uint16Array(8);
+  await runKernel(source, 1, [from, to, read]);
+  const [left, right] = [0, 1].map((x) => toColor("RGBA", "UNORM_INT8", from.texel([x, 0, 0])));
+  const expected = [...right, ...left.map((value, k) => (value + right[k]) / 2)];
+  expect(Array.from(read, halfValue)).toEqual(expected.map((x) => roundToFormat(x, "half", "rte")));
+  expect(to.texel([0, 0, 0])).toEqual([128, 255, 0, 64]);
+});
+
 /** The indices along one axis that a sampler reads, each with its weight. */
 function taps(s: number, size: number, addressing: string, normalized: boolean, linear: boolean) {
   const u = normalized ? s * size : s;

@@ -16,12 +16,18 @@ const conversions = allTypes.flatMap((type) =>
     (suffix, index) => `convert_${type}${lengths[index % 3]}${suffix}`,
   ),
 );
+const halfConversions = roundings.map((mode, index) => `convert_half${lengths[index]}${mode}`);
 const transfers = lengths.flatMap((length, index) => [
   ...(length ? [`vload${length}`, `vstore${length}`] : []),
   ...["vload_half", "vloada_half"].map((stem) => stem + length),
   ...["vstore_half", "vstorea_half"].map((stem) => stem + length + roundings[index % 5]),
 ]);
-const names = [...builtinTables.flatMap(Object.keys), ...conversions, ...transfers];
+const names = [
+  ...builtinTables.flatMap(Object.keys),
+  ...conversions,
+  ...halfConversions,
+  ...transfers,
+];
 
 /** All overloads that have a function to themselves, and of the others the first and the last. */
 function sample(overloads: Overload[]) {

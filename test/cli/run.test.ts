@@ -24,6 +24,7 @@ const { folder, weftcl, path } = workspace({
       int i = get_global_id(0);
       write_imagef(out, (int2)(i, 0), read_imagef(in, s, (float2)(0.75f + 0.5f * i, 0.5f)));
     }
+    kernel void halves(half a, half2 v, global half2 *out) { *out = v / a; }
     kernel void stray(global int *p) { p[1L << 44] = 1; }
     kernel void hello(int n) { printf("hello %d\\n", n); }`,
   "broken.cl": "kernel void broken(global int *p) {\n  *p = q;\n}\n",
@@ -31,12 +32,18 @@ const { folder, weftcl, path } = workspace({
   "x.npy": x,
   "short.npy": x.subarray(0, -1),
   "doubles.npy": npyFile(npyHeader("<f8", "4,"), new Float64Array(4)),
+  "halves.npy": npyFile(npyHeader("<f2", "2,"), Uint16Array.of(0x3c00, 0xc600)),
   "precious.npy": "precious",
   "in.png": PNG.sync.write({ width: 2, height: 1, data: pixels }),
   "deep.png": encodePng({ width: 2, height: 1, pixels: deepPixels }),
 });
 const saxpy = "run saxpy.cl --global 4";
 const mirror = "run many.cl --kernel mirror --global 2 --arg s=sampler:normalized,repeat";
+
+test("halves are given and printed as numbers", () => {
+  const args = "--arg a=3 --arg v=halves.npy --arg out=zeros:1 --out out=-";
+  expect(weftcl(`run many.cl --kernel halves --global 1 ${args}`).stdout).toBe("0.3333 -2\n");
+});
 
 test("arrays go in and come out, with their shape, even through a link to an input", () => {
   symlinkSync("y.npy", path("link.npy"));

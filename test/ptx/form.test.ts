@@ -29,6 +29,11 @@ function accesses(ptx: string) {
   return ptx.match(/\b(ld|st)\.(?!param)\S+/g);
 }
 
+test("halves are converted by the hardware", () => {
+  const ptx = ptxOf("global half *h = (global half *)a; h[i] = h[i] * h[n] + 1;");
+  expect(ptx.match(/cvt\S*f16\S*/g)).toEqual(["cvt.f32.f16", "cvt.f32.f16", "cvt.rn.f16.f32"]);
+});
+
 test("the programs that warm up the compiler all compile", () => {
   expect([...rehearse()]).not.toHaveLength(0);
 });
@@ -48,6 +53,14 @@ describe("estimates", () => {
 });
 
 describe("accesses", () => {
+  test("are joined only as their type allows where a buffer may be unaligned", () => {
+    const module = moduleOf("a[i] = b[2 * i] + b[2 * i + 1];");
+    const widths = (unalignedBuffers) =>
+      accesses(generatePtx(module, module.kernels[0], { ...generalVariant, unalignedBuffers }).ptx);
+    expect(widths(false)).toContain("ld.global.v2.b32");
+    expect(widths(true)).not.toContain("ld.global.v2.b32");
+  });
+
   test.each([
     ["((global float4 *)a)[i] = ((global float4 *)b)[i];", "ld.global.nc.v4.b32 st.global.v4.b32"],
     ["a[i] = b[2 * i] + b[2 * i + 1];", "ld.global.nc.v2.b32 st.global.b32"],

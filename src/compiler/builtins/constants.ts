@@ -41,6 +41,17 @@ const limits = {
   DBL_MIN: "0x1.0p-1022",
   DBL_EPSILON: "0x1.0p-52",
 
+  HALF_DIG: 3,
+  HALF_MANT_DIG: 11,
+  HALF_MAX_10_EXP: "+4",
+  HALF_MAX_EXP: "+16",
+  HALF_MIN_10_EXP: -4,
+  HALF_MIN_EXP: -13,
+  HALF_RADIX: 2,
+  HALF_MAX: "0x1.ffcp15h",
+  HALF_MIN: "0x1.0p-14h",
+  HALF_EPSILON: "0x1.0p-10h",
+
   MAXFLOAT: "0x1.fffffep127f",
   HUGE_VALF: "__builtin_huge_valf()",
   HUGE_VAL: "__builtin_huge_val()",
@@ -50,7 +61,7 @@ const limits = {
   FP_ILOGBNAN: 2147483647,
 };
 
-/** Each also has a `float` form, whose name ends in `_F`. */
+/** Each also has a `float` and a `half` form, whose names end in `_F` and `_H`. */
 const mathematical = {
   M_E: Math.E,
   M_LOG2E: Math.LOG2E,
@@ -80,8 +91,8 @@ const constants: Record<string, string | number> = {
 /** The body of the standard macro `name`. */
 export function builtinConstant(name: string): string | undefined {
   if (Object.hasOwn(constants, name)) return String(constants[name]);
-  if (name.startsWith("M_") && name.endsWith("_F")) {
-    return lookUp(mathematical, name.slice(0, -"_F".length))?.concat("f");
+  if (name.startsWith("M_") && /_[FH]$/.test(name)) {
+    return lookUp(mathematical, name.slice(0, -"_F".length))?.concat(name.slice(-1));
   }
   if (name.startsWith("CLK_")) {
     const key = name.slice("CLK_".length);

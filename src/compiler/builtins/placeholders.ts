@@ -7,7 +7,7 @@
  *
  * A placeholder is a letter of `placeholderKinds`, with a digit if one name needs two of a kind. It
  * is replaced where it is a whole word, stands between the `__` of a name, or ends the name of an
- * `as_` or an intrinsic. Any of `properties` can follow it, and they apply from left to right:
+ * `as_`, a `convert_` or an intrinsic. Any of `properties` can follow it, and they apply from left to right:
  * `V_ELEMENT_UNSIGNED`.
  *
  * `EACH(V) statement;` repeats the statement for each component of `V`, with `K` as the index and
@@ -17,14 +17,16 @@
 export type Bindings = Record<string, string>;
 
 const placeholderKinds: Record<string, RegExp> = {
-  /** Scalars: any, floating-point, integer, signed, unsigned. */
-  T: /^(u?(char|short|int|long)|float|double)$/,
+  /** Scalars: any, real (`half` too), `float` or `double`, integer, signed, unsigned. */
+  T: /^(u?(char|short|int|long)|half|float|double)$/,
+  R: /^(half|float|double)$/,
   F: /^(float|double)$/,
   I: /^u?(char|short|int|long)$/,
   S: /^(char|short|int|long)$/,
   U: /^u(char|short|int|long)$/,
-  /** A vector or a scalar. */
-  V: /^(u?(char|short|int|long)|float|double)\d*$/,
+  /** A vector or a scalar: of any type, or of `half`. */
+  V: /^(u?(char|short|int|long)|half|float|double)\d*$/,
+  H: /^half\d*$/,
   /** An address space, so `__A` is its qualifier. */
   A: /^(global|local|constant|private|generic)$/,
   /** Any word. */
@@ -49,6 +51,7 @@ const scalars: Record<string, Scalar> = {
   uint: { bits: 32, signed: "int", wide: "ulong", min: "0U", max: "0xffffffffU" },
   long: { bits: 64, signed: "long", min: "(-0x7fffffffffffffffL - 1)", max: "0x7fffffffffffffffL" },
   ulong: { bits: 64, signed: "long", min: "0UL", max: "0xffffffffffffffffUL" },
+  half: { bits: 16, signed: "short", wide: "float", min: "HALF_MIN", max: "HALF_MAX" },
   float: { bits: 32, signed: "int", wide: "double", min: "FLT_MIN", max: "FLT_MAX" },
   double: { bits: 64, signed: "long", min: "DBL_MIN", max: "DBL_MAX" },
 };
@@ -62,6 +65,7 @@ const properties: Record<string, (element: string, length: string) => string | u
   UNSIGNED: (element, length) => `u${scalars[element].signed}${length}`,
   WIDE: (element, length) => scalars[element].wide?.concat(length),
   INT: (_, length) => `int${length}`,
+  HALF: (_, length) => `half${length}`,
   TRIPLE: (element) => `${element}3`,
   /** The type that covers the same memory, which differs for three components. */
   PADDED: (element, length) => element + (length === "3" ? "4" : length),
@@ -75,7 +79,8 @@ const properties: Record<string, (element: string, length: string) => string | u
   MAX: (element) => scalars[element].max,
 };
 
-const PLACEHOLDER = /(?<=\b|__|\bas_|\b__ir_|\b__ir_atomic_)([A-Z]\d?)((?:_[A-Z]+)*)(?=\b|__)/g;
+const PLACEHOLDER =
+  /(?<=\b|__|\bas_|\bconvert_|\b__ir_|\b__ir_atomic_)([A-Z]\d?)((?:_[A-Z]+)*)(?=\b|__)/g;
 const EACH = /\bEACH\((\w+)\)([^;]*;)/g;
 
 /** What `pattern`'s placeholders must be for it to equal `args`, if it can. */

@@ -38,11 +38,11 @@ class Library {
 
   constructor(private readonly hasFma: boolean) {}
 
-  findBuiltin(name: string, fastRelaxedMath: boolean): Overload[] {
-    const key = fastRelaxedMath ? `${name} relaxed` : name;
+  findBuiltin(name: string, fastRelaxedMath: boolean, omitsHalf = false): Overload[] {
+    const key = `${name} ${fastRelaxedMath} ${omitsHalf}`;
     let overloads = this.overloads.get(key);
     if (!overloads) {
-      overloads = findBuiltin(name, { fastRelaxedMath }) ?? [];
+      overloads = findBuiltin(name, { fastRelaxedMath, omitsHalf }) ?? [];
       // The programs' own names would pile up.
       if (overloads.length > 0) this.overloads.set(key, overloads);
     }
@@ -77,7 +77,7 @@ class Library {
       features: [],
       singlePrecisionConstants: false,
       // A builtin's accuracy rests on that of the builtins it calls.
-      findBuiltin: (name) => this.findBuiltin(name, false),
+      findBuiltin: (name, omitsHalf) => this.findBuiltin(name, false, omitsHalf),
       library: { hasFma: this.hasFma, lookUp: (name) => this.lookUp(name) },
     };
     const checker = new Checker(log, dialect);

@@ -8,9 +8,14 @@ export interface Dyadic {
 }
 
 const formats = {
+  f16: { precision: 11, leastExponent: -24 },
   f32: { precision: 24, leastExponent: -149 },
   f64: { precision: 53, leastExponent: -1074 },
 } as const;
+
+export type Format = keyof typeof formats;
+
+const MAX_HALF = 65504;
 
 const scratch = new DataView(new ArrayBuffer(8));
 
@@ -18,6 +23,11 @@ export function bitLength(value: bigint): number {
   if (value === 0n) return 0;
   const digits = value.toString(16);
   return 4 * (digits.length - 1) + 32 - Math.clz32(Number.parseInt(digits[0], 16));
+}
+
+export function roundHalfToEven(value: number): number {
+  const nearest = Math.round(value);
+  return nearest - value === 0.5 && nearest % 2 !== 0 ? nearest - 1 : nearest;
 }
 
 /** The value must be finite. */
@@ -30,7 +40,7 @@ export function toDyadic(value: number): Dyadic {
 }
 
 /** Rounds to the nearest value of the type, ties to even. */
-export function roundDyadic(type: FloatType, { mantissa, exponent }: Dyadic): number {
+export function roundDyadic(type: Format, { mantissa, exponent }: Dyadic): number {
   if (mantissa === 0n) return 0;
   if (mantissa < 0n) return -roundDyadic(type, { mantissa: -mantissa, exponent });
   const { precision, leastExponent } = formats[type];
@@ -43,6 +53,7 @@ export function roundDyadic(type: FloatType, { mantissa, exponent }: Dyadic): nu
     if (rest > half || (rest === half && (kept & 1n) === 1n)) kept++;
   }
   const value = Number(kept) * 2 ** unit;
+  if (type === "f16" && value > MAX_HALF) return Number.POSITIVE_INFINITY;
   return type === "f32" ? Math.fround(value) : value;
 }
 

@@ -146,6 +146,10 @@ export class ArithmeticWriter {
         if (isPointer(to))
           return text.cast("inttoptr", text.cast("bitcast", source, "i64"), element);
         return text.cast("bitcast", text.cast("ptrtoint", source, "i64"), element);
+      case "fromhalf":
+        return text.cast("fpext", text.cast("bitcast", source, "half"), element);
+      case "tohalf":
+        return text.cast("bitcast", text.cast("fptrunc", source, "half"), element);
       case "fptosi":
       case "fptoui": {
         // Out of range LLVM gives poison, which would spread through masks to other lanes.

@@ -5,6 +5,7 @@
  * A conversion that is unknown or has no argument is printed as it stands. Text is handled as
  * bytes, one to a character, because widths count bytes and the output may be in any encoding.
  */
+import { halfValue } from "../ir/half.js";
 import { type ArgumentType, type PrintfArgument, readRecords } from "./buffer.js";
 import { type DigitOptions, fixed, general, hexadecimal, scientific } from "./float-digits.js";
 
@@ -145,12 +146,4 @@ function floatValue(type: ArgumentType, bits: bigint): number {
   if (type === "double") return view.getFloat64(0, true);
   if (type === "float") return view.getFloat32(0, true);
   return type === "half" ? halfValue(Number(bits)) : Number(integerValue(type, bits));
-}
-
-function halfValue(bits: number): number {
-  const exponent = (bits >> 10) & 0x1f;
-  const fraction = bits & 0x3ff;
-  const unit = bits & 0x8000 ? -1 : 1;
-  if (exponent === 0x1f) return fraction === 0 ? unit * Number.POSITIVE_INFINITY : Number.NaN;
-  return unit * (exponent === 0 ? fraction * 2 ** -24 : (fraction + 0x400) * 2 ** (exponent - 25));
 }

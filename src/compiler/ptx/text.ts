@@ -11,7 +11,7 @@ import { bitWidth, type Type } from "../ir/types.js";
 export type Operand = string | number | bigint;
 export type Sign = "s" | "u";
 
-const registerFiles = { pred: "%p", b32: "%r", b64: "%d" } as const;
+const registerFiles = { pred: "%p", b16: "%h", b32: "%r", b64: "%d" } as const;
 type RegisterFile = keyof typeof registerFiles;
 
 export function registerBits(type: Type): 32 | 64 {
@@ -36,7 +36,7 @@ function literal(constant: Const): string {
 
 export class PtxText {
   readonly lines: string[] = [];
-  private readonly counts: Record<RegisterFile, number> = { pred: 0, b32: 0, b64: 0 };
+  private readonly counts: Record<RegisterFile, number> = { pred: 0, b16: 0, b32: 0, b64: 0 };
   private readonly registers = new Map<Value, string>();
 
   constructor(readonly flushSubnormals: boolean) {}
@@ -47,7 +47,10 @@ export class PtxText {
   }
 
   newRegister(type: Type): string {
-    const file = fileOf(type);
+    return this.newRegisterIn(fileOf(type));
+  }
+
+  newRegisterIn(file: RegisterFile): string {
     return `${registerFiles[file]}${this.counts[file]++}`;
   }
 

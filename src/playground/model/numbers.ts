@@ -1,14 +1,11 @@
 /** Reads the numbers that users type into fields. A fault is an `Error` worded for them. */
 import { parseNumber } from "../../api/parse-number.js";
-import { encodeValue, scalarType } from "../../api/values.js";
+import { encodeArgument, scalarType } from "../../api/values.js";
 import type { ScalarName } from "../../compiler/signature.js";
 import { ClError } from "../../driver/index.js";
-import { isFloating } from "./elements.js";
 
 /** The words that stand for sizes of the launch. Those that need a local size may have no value. */
 export type SizeNames = ReadonlyMap<string, number | undefined>;
-
-const MAX_HALF = 65504;
 
 export function product(sizes: readonly number[]): number {
   return sizes.reduce((total, size) => total * size, 1);
@@ -54,14 +51,9 @@ export function parseSizes(text: string, names: SizeNames = new Map()): number[]
 /** A number that fits the type, or a product of the launch's sizes. */
 export function parseScalar(scalar: ScalarName, text: string, names: SizeNames): number | bigint {
   const isSize = text.split(/[*/]/).some((word) => names.has(word.trim()));
-  const type = isFloating(scalar) ? "double" : scalar;
-  const value = isSize ? parseCount(text, names) : parseNumber(type, text.trim());
-  if (scalar === "half") {
-    if (!Number.isFinite(value) || Math.abs(Number(value)) <= MAX_HALF) return value;
-    throw new Error(`A half goes up to ${MAX_HALF}.`);
-  }
+  const value = isSize ? parseCount(text, names) : parseNumber(scalar, text.trim());
   try {
-    encodeValue(scalarType(scalar), value, "It");
+    encodeArgument(scalarType(scalar), value, "It");
     return value;
   } catch (error) {
     throw error instanceof ClError ? new Error(error.reason) : error;

@@ -2,17 +2,18 @@
 import {
   allScalars,
   type BuiltinTable,
-  floatScalars,
   gentypes,
   integerScalars,
   type Row,
+  realScalars,
 } from "../rows.js";
+import { integerDotRows } from "./bit-table.js";
 
 const numbers = gentypes(allScalars);
 const integers = gentypes(integerScalars);
-const floats = gentypes(floatScalars);
+const floats = gentypes(realScalars);
 const ints = gentypes(["int", "uint"]);
-const points = gentypes(floatScalars, [1, 2, 3, 4]);
+const points = gentypes(realScalars, [1, 2, 3, 4]);
 const floatPoints = gentypes(["float"], [1, 2, 3, 4]);
 
 const over = (V: string[], ...signatures: string[]): Row[] =>
@@ -53,8 +54,8 @@ export const arithmeticBuiltins: BuiltinTable = {
   smoothstep: over(floats, "V(V, V, V)", "V(V_ELEMENT, V_ELEMENT, V)"),
   sign: over(floats, "V(V)"),
 
-  cross: geometric(gentypes(floatScalars, [3, 4]), "V(V, V)"),
-  dot: geometric(points, "V_ELEMENT(V, V)"),
+  cross: geometric(gentypes(realScalars, [3, 4]), "V(V, V)"),
+  dot: [...geometric(points, "V_ELEMENT(V, V)"), ...integerDotRows],
   distance: geometric(points, "V_ELEMENT(V, V)"),
   length: geometric(points, "V_ELEMENT(V)"),
   normalize: geometric(points, "V(V)"),

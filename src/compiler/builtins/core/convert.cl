@@ -29,8 +29,13 @@ F __redirect__rtn__F(F nearest, int above, int below)
 
 I __convert__I__I2__W(I2 x) { return (I)x; }
 I __convert__I__F__W(F x) { return (I)__round_for_cast__W__F(x); }
-F __convert__F__T__rte(T x) { return (F)x; }
-F __convert__F__F__W(F x) { return x; }
+I __convert__I__half__W(half x) { return __convert__I__float__W(x); }
+R __convert__R__T__rte(T x) { return (R)x; }
+R __convert__R__R__W(R x) { return x; }
+F __convert__F__half__W(half x) { return x; }
+half __convert__half__F__W(F x) { return as_half(__to_half__W__F(x)); }
+// An integer that a float would round is far past the largest half.
+half __convert__half__I__W(I x) { return __convert__half__float__W(x); }
 double __convert__double__float__W(float x) { return x; }
 
 float __convert__float__double__W(double x)
@@ -58,6 +63,8 @@ I __convert_sat__I__I2__W(I2 x)
         x = __min__I2(x, (I2)I_MAX);
     return (I)x;
 }
+
+I __convert_sat__I__half__W(half x) { return __convert_sat__I__float__W(x); }
 
 I __convert_sat__I__F__W(F x)
 {

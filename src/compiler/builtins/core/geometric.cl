@@ -3,6 +3,13 @@
 // Squares overflow and underflow long before a length does. So length and normalize first scale by
 // a power of two, which is exact, to bring the largest component between 2 and 4.
 
+// Halves are computed with as floats, where their squares are safe.
+half __dot__H(H a, H b) { return __dot__H_WIDE(convert_H_WIDE(a), convert_H_WIDE(b)); }
+H __cross__H(H a, H b) { return convert_H(__cross__H_WIDE(convert_H_WIDE(a), convert_H_WIDE(b))); }
+half __length__H(H p) { return __fast_length__H_WIDE(convert_H_WIDE(p)); }
+half __distance__H(H a, H b) { return __fast_length__H_WIDE(convert_H_WIDE(a) - convert_H_WIDE(b)); }
+H __normalize__H(H p) { return convert_H(__normalize__H_WIDE(convert_H_WIDE(p))); }
+
 V_ELEMENT __dot__V(V a, V b)
 {
     V_ELEMENT sum;

@@ -18,8 +18,8 @@ void __vstore__V__A(V data, size_t offset, __A V_ELEMENT *p)
 V __vload_half__V__A__W(size_t offset, const __A half *p)
 {
     V result;
-    const __A ushort *bits = (const __A ushort *)p + offset * W;
-    EACH(V) result.sK = __from_half(bits[K]);
+    p += offset * W;
+    EACH(V) result.sK = p[K];
     return result;
 }
 

@@ -34,7 +34,7 @@ const families: Family[] = [
       conversion(`__convert${saturated}`, element, length, mode),
   },
   {
-    pattern: /^convert_(float|double)([2348]|16)?(?:_(rt[eznp]))?$/,
+    pattern: /^convert_(half|float|double)([2348]|16)?(?:_(rt[eznp]))?$/,
     row: (element, length, mode = "rte") => conversion("__convert", element, length, mode),
   },
   {

@@ -2,19 +2,19 @@
 import {
   allScalars,
   type BuiltinTable,
-  floatScalars,
   gentypes,
   type Row,
+  realScalars,
   signedScalars,
 } from "../rows.js";
 
 const numbers = gentypes(allScalars);
-const floats = gentypes(floatScalars);
+const floats = gentypes(realScalars);
 
 /** The scalar rows come first, so the later ones are left with the vectors. */
 function predicate(params: string, maskStem: string): Row[] {
   return [
-    { signature: `int(${params})`, over: { V: floatScalars } },
+    { signature: `int(${params})`, over: { V: realScalars } },
     {
       signature: `V_SIGNED(${params})`,
       over: { V: floats },

@@ -1,24 +1,24 @@
 // The specification's "Relational Functions", and the shuffles.
 
-int __isequal__F(F a, F b) { return a == b; }
-int __isnotequal__F(F a, F b) { return a != b; }
-int __isgreater__F(F a, F b) { return a > b; }
-int __isgreaterequal__F(F a, F b) { return a >= b; }
-int __isless__F(F a, F b) { return a < b; }
-int __islessequal__F(F a, F b) { return a <= b; }
-int __islessgreater__F(F a, F b) { return (a < b) | (a > b); }
-int __isordered__F(F a, F b) { return (a == a) & (b == b); }
-int __isunordered__F(F a, F b) { return (a != a) | (b != b); }
+int __isequal__R(R a, R b) { return a == b; }
+int __isnotequal__R(R a, R b) { return a != b; }
+int __isgreater__R(R a, R b) { return a > b; }
+int __isgreaterequal__R(R a, R b) { return a >= b; }
+int __isless__R(R a, R b) { return a < b; }
+int __islessequal__R(R a, R b) { return a <= b; }
+int __islessgreater__R(R a, R b) { return (a < b) | (a > b); }
+int __isordered__R(R a, R b) { return (a == a) & (b == b); }
+int __isunordered__R(R a, R b) { return (a != a) | (b != b); }
 
-int __isfinite__F(F x) { return __ir_fabs(x) < INFINITY; }
-int __isinf__F(F x) { return __ir_fabs(x) == INFINITY; }
-int __isnan__F(F x) { return x != x; }
-int __isnormal__F(F x) { return (__ir_fabs(x) >= F_MIN) & __isfinite__F(x); }
-int __signbit__F(F x) { return as_F_SIGNED(x) < 0; }
+int __isfinite__R(R x) { return __ir_fabs(x) < INFINITY; }
+int __isinf__R(R x) { return __ir_fabs(x) == INFINITY; }
+int __isnan__R(R x) { return x != x; }
+int __isnormal__R(R x) { return (__ir_fabs(x) >= R_MIN) & __isfinite__R(x); }
+int __signbit__R(R x) { return as_R_SIGNED(x) < 0; }
 
 // In a vector, true has all bits set.
-F_SIGNED __test_mask__W__F(F x) { return -(F_SIGNED)__W__F(x); }
-F_SIGNED __relation_mask__W__F(F a, F b) { return -(F_SIGNED)__W__F(a, b); }
+R_SIGNED __test_mask__W__R(R x) { return -(R_SIGNED)__W__R(x); }
+R_SIGNED __relation_mask__W__R(R a, R b) { return -(R_SIGNED)__W__R(a, b); }
 
 int __any__V(V x)
 {
@@ -36,9 +36,9 @@ int __all__V(V x)
 
 I __bitselect__I(I a, I b, I mask) { return a ^ ((a ^ b) & mask); }
 
-F __bitselect__F(F a, F b, F mask)
+R __bitselect__R(R a, R b, R mask)
 {
-    return as_F(__bitselect__F_SIGNED(as_F_SIGNED(a), as_F_SIGNED(b), as_F_SIGNED(mask)));
+    return as_R(__bitselect__R_SIGNED(as_R_SIGNED(a), as_R_SIGNED(b), as_R_SIGNED(mask)));
 }
 
 T __select__T__I(T a, T b, I condition) { return __ir_select(condition != 0, b, a); }

@@ -150,7 +150,7 @@ float4 __unscaled_channels(__image image, int2 shifts, uint4 bits)
         return as_float4(bits);
     float4 result;
     if (image->type == CLK_HALF_FLOAT) {
-        EACH(float4) result.sK = __from_half(bits.sK);
+        EACH(float4) result.sK = as_half((ushort)bits.sK);
         return result;
     }
     int4 values = as_int4(bits);

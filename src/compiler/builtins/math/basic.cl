@@ -1,6 +1,6 @@
 // Functions whose results are exact, or are rounded once.
 
-F __fabs__F(F x) { return __ir_fabs(x); }
+R __fabs__R(R x) { return __ir_fabs(x); }
 F __floor__F(F x) { return __ir_floor(x); }
 F __ceil__F(F x) { return __ir_ceil(x); }
 F __trunc__F(F x) { return __ir_ftrunc(x); }
@@ -10,7 +10,7 @@ F __mad__F(F a, F b, F c) { return __ir_mad(a, b, c); }
 F __divide__F(F x, F y) { return x / y; }
 F __recip__F(F x) { return 1 / x; }
 
-F __copysign__F(F x, F y) { return __times_sign__F(__ir_fabs(x), y); }
+R __copysign__R(R x, R y) { return __times_sign__R(__ir_fabs(x), y); }
 
 // Adding a whole half would carry the number just below it up to 1.
 F __round__F(F x) {
@@ -82,16 +82,16 @@ F __nan__F(F_UNSIGNED code) {
 
 // A number's place among all numbers, with both zeros at 0. Unlike a comparison of the numbers
 // themselves, it tells subnormals apart when they are flushed.
-F_SIGNED __rank__F(F x) {
-  F_SIGNED magnitude = as_F_SIGNED(__ir_fabs(x));
-  return __ir_select(as_F_SIGNED(x) < 0, -magnitude, magnitude);
+R_SIGNED __rank__R(R x) {
+  R_SIGNED magnitude = as_R_SIGNED(__ir_fabs(x));
+  return __ir_select(as_R_SIGNED(x) < 0, -magnitude, magnitude);
 }
 
-F __nextafter__F(F x, F y) {
-  F_SIGNED from = __rank__F(x);
-  F_SIGNED to = __rank__F(y);
-  F_UNSIGNED step = __ir_select((from < to) == (from > 0), 1, -1);
-  F least = __times_sign__F(as_F((F_SIGNED)1), y);
-  F next = __ir_select(from == 0, least, as_F(as_F_UNSIGNED(x) + step));
+R __nextafter__R(R x, R y) {
+  R_SIGNED from = __rank__R(x);
+  R_SIGNED to = __rank__R(y);
+  R_UNSIGNED step = __ir_select((from < to) == (from > 0), 1, -1);
+  R least = __times_sign__R(as_R((R_SIGNED)1), y);
+  R next = __ir_select(from == 0, least, as_R(__ir_add(as_R_UNSIGNED(x), step)));
   return __ir_select((x != x) | (y != y), x + y, __ir_select(from == to, y, next));
 }

@@ -9,8 +9,8 @@ F __at_least__F(F x, F limit) { return __ir_select(x < limit, limit, x); }
 F __at_most__F(F x, F limit) { return __ir_select(x > limit, limit, x); }
 
 // `x`, negated if the sign bit of `sign` is set.
-F __times_sign__F(F x, F sign) {
-  return as_F(as_F_UNSIGNED(x) ^ (as_F_UNSIGNED(sign) & as_F_UNSIGNED((F)-0.0f)));
+R __times_sign__R(R x, R sign) {
+  return as_R(__ir_xor(as_R_UNSIGNED(x), as_R_UNSIGNED(sign) & as_R_UNSIGNED((R)-0.0f)));
 }
 
 // 2^n, which must be a normal number.

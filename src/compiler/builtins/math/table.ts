@@ -1,7 +1,7 @@
 /** The specification's "Math Functions". */
-import { type BuiltinTable, floatScalars, gentypes, type Row, writableSpaces } from "../rows.js";
+import { type BuiltinTable, gentypes, type Row, realScalars, writableSpaces } from "../rows.js";
 
-const V = gentypes(floatScalars);
+const V = gentypes(realScalars);
 const relaxedSymbol = "__native_NAME__V_ELEMENT";
 
 function row(signature: string, symbol?: string): Row {
@@ -18,6 +18,13 @@ function storing(signature: string): Row {
   };
 }
 
+/** Its argument is no `half`, so it ranges over that argument's types. */
+const halfNan: Row = {
+  signature: "V_HALF(V)",
+  over: { V: gentypes(["ushort"]) },
+  symbol: "__nan__half",
+};
+
 const families: [names: string, rows: Row[]][] = [
   ["ceil fabs floor logb rint round trunc", [row("V(V)")]],
   ["cbrt rsqrt sqrt exp exp2 exp10 expm1 log1p erf erfc lgamma tgamma", [row("V(V)")]],
@@ -32,7 +39,7 @@ const families: [names: string, rows: Row[]][] = [
   ["pown rootn", [row("V(V, V_INT)")]],
   ["ldexp", [row("V(V, V_INT)"), row("V(V, int)")]],
   ["ilogb", [row("V_INT(V)")]],
-  ["nan", [row("V(V_UNSIGNED)")]],
+  ["nan", [row("V(V_UNSIGNED)"), halfNan]],
   ["fract modf sincos", [storing("V(V, __A V *)")]],
   ["frexp lgamma_r", [storing("V(V, __A V_INT *)")]],
   ["remquo", [storing("V(V, V, __A V_INT *)")]],

@@ -1,16 +1,19 @@
 /** The values and types of number, character and string literals (C99 6.4.4, 6.4.5). */
-import { floatConst } from "../../ir/constants.js";
-import { roundDyadic } from "../../ir/rounding.js";
-import type { FloatType } from "../../ir/types.js";
+import { floatConst, intConst } from "../../ir/constants.js";
+import { halfBits } from "../../ir/half.js";
+import { type Format, roundDyadic } from "../../ir/rounding.js";
 import type { Token } from "../../preprocess/token.js";
 import type { Expr } from "../ast.js";
 import type { Checker } from "../check/checker.js";
-import { halfError, integerConstant } from "../check/conversions.js";
+import { integerConstant } from "../check/conversions.js";
 import { scalars } from "../types/types.js";
 
 const integerPattern = /^(0x[\da-f]+|0b[01]+|0[0-7]*|[1-9]\d*)(u?l{0,2}|l{1,2}u)$/i;
 const decimalPattern = /^(?=\d*[.e])(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?([fhl]?)$/i;
 const hexadecimalPattern = /^0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?p([+-]?\d+)([fhl]?)$/i;
+
+const suffixFormats: Partial<Record<string, Format>> = { h: "f16", f: "f32", l: "f64" };
+const formatTypes = { f16: scalars.half, f32: scalars.float, f64: scalars.double };
 
 /** No number needs more: a double's exact decimal form has under 1,100 digits. */
 const MAX_NUMBER_LENGTH = 2048;
@@ -32,9 +35,10 @@ function integerLiteral(c: Checker, token: Token, digits: string, suffix: string
 }
 
 /** Rounds once. Going through a double first is wrong when that lands midway between two floats. */
-function decimalValue(type: FloatType, digits: string, exponent: number): number {
+function decimalValue(type: Format, digits: string, exponent: number): number {
   const double = Number(`${digits}e${exponent}`);
-  if (type === "f64" || double === Math.fround(double) || double === Infinity) return double;
+  const isFloat = type === "f32" && double === Math.fround(double);
+  if (type === "f64" || isFloat || double === Infinity) return double;
   const mantissa = BigInt(digits);
   const scale = 10n ** BigInt(Math.abs(exponent));
   if (exponent >= 0) return roundDyadic(type, { mantissa: mantissa * scale, exponent: 0 });
@@ -47,11 +51,8 @@ function decimalValue(type: FloatType, digits: string, exponent: number): number
 function floatingLiteral(c: Checker, token: Token, match: string[], isHexadecimal: boolean): Expr {
   const [, whole, fraction = "", exponentText = "0", suffixText] = match;
   const suffix = suffixText.toLowerCase();
-  if (suffix === "h") return halfError(c, token);
-  const isSingle = suffix === "f" || (suffix === "" && c.dialect.singlePrecisionConstants);
-  const [type, format] = isSingle
-    ? ([scalars.float, "f32"] as const)
-    : ([scalars.double, "f64"] as const);
+  const format = suffixFormats[suffix] ?? (c.dialect.singlePrecisionConstants ? "f32" : "f64");
+  const type = formatTypes[format];
   const exponent = Math.max(-MAX_EXPONENT, Math.min(MAX_EXPONENT, Number(exponentText)));
   const digits = whole + fraction;
   const value = isHexadecimal
@@ -61,7 +62,8 @@ function floatingLiteral(c: Checker, token: Token, match: string[], isHexadecima
       })
     : decimalValue(format, digits, exponent - fraction.length);
   if (value === Infinity) c.log.warning(token, `'${token.text}' is too large for '${type.name}'`);
-  return { kind: "constant", type, span: token, value: floatConst(format, value) };
+  const constant = format === "f16" ? intConst("i16", halfBits(value)) : floatConst(format, value);
+  return { kind: "constant", type, span: token, value: constant };
 }
 
 export function numberLiteral(c: Checker, token: Token): Expr {

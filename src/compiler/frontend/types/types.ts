@@ -135,7 +135,7 @@ export const scalars = {
   uint: integer("uint", 4, false, "i32"),
   long: integer("long", 8, true, "i64"),
   ulong: integer("ulong", 8, false, "i64"),
-  // Only ever copied as part of a struct, never computed with.
+  // The IR holds its bits: see ir/half.ts.
   half: floating("half", 2, "i16"),
   float: floating("float", 4, "f32"),
   double: floating("double", 8, "f64"),
@@ -206,6 +206,10 @@ export function isComplete(type: CType): boolean {
 /** A vector's element type, or any other type itself. */
 export function componentType(type: CType): CType {
   return type.kind === "vector" ? type.element : type;
+}
+
+export function isHalf(type: CType): boolean {
+  return componentType(type) === scalars.half;
 }
 
 export function componentCount(type: CType): number {

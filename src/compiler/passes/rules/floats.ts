@@ -78,6 +78,7 @@ export const floatRules: Rules = {
   fneg: ({ args: [a] }) => (a.op === "fneg" ? a.args[0] : undefined),
   fabs: ({ type, args: [a] }, { make }) =>
     a.op === "fneg" || a.op === "fabs" ? make("fabs", type, [a.args[0]]) : undefined,
+  tohalf: ({ args: [a] }) => (a.op === "fromhalf" ? a.args[0] : undefined),
   fptrunc: ({ args: [a] }, { flushSubnormals }) =>
     a.op === "fpext" && !flushSubnormals ? a.args[0] : undefined,
 };
