@@ -133,9 +133,12 @@ export class DeviceBuffer<Data extends TypedArray = TypedArray> extends ContextR
     access: MapAccess = "read-write",
     options: CommandOptions & Part = {},
   ): ClEvent<Mapping<Data>> {
-    return this.context.submit(options, ["offset", "length"], (command) =>
-      this.mapIn(command, access, options),
-    );
+    return this.context.submit(options, ["offset", "length"], (command) => {
+      const mapping = this.mapIn(command, access, options);
+      // Views made from the mapping's array cannot be tracked, so it counts as held until unmapped.
+      command.finishResult = (): void => this.lendTo(mapping);
+      return mapping;
+    });
   }
 
   /** A buffer that shares part of this one. Devices want its start aligned, most to 128 bytes. */
@@ -252,6 +255,9 @@ const lentMemory = new FinalizationRegistry<{ driver: Driver; handle: Handle }>(
   ({ driver, handle }) => driver.releaseMemObject(handle),
 );
 
+/** So that no collection empties an array that is still held, even after its unmapping. */
+const arrayOwners = new WeakMap<TypedArray, DeviceBuffer>();
+
 export class Mapping<Data extends TypedArray = TypedArray> implements Disposable {
   /** The buffer's elements, until `unmap()`. */
   readonly array: Data;
@@ -266,6 +272,7 @@ export class Mapping<Data extends TypedArray = TypedArray> implements Disposable
     this.#queue = queue;
     this.#buffer = buffer;
     this.#bytes = bytes;
+    arrayOwners.set(this.array, buffer);
   }
 
   /** Gives the elements back to the device, on the queue that mapped them. */
@@ -284,5 +291,6 @@ export class Mapping<Data extends TypedArray = TypedArray> implements Disposable
     command.step((queue, waitList) =>
       driver.enqueueUnmapMemObject(queue, this.#buffer.handle, this.#bytes, waitList, true),
     );
+    this.#buffer.takeBackFrom(this);
   }
 }

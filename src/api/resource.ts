@@ -5,6 +5,8 @@ import type { Context } from "./context.js";
 /** Kept apart from its `Resource`, so that an owner does not keep what it owns from the collector. */
 class Lease {
   ended = false;
+  /** The registry of collected resources holds its leases, and so these and all that they refer to. */
+  readonly borrowers = new Set<object>();
   private readonly owned = new Set<Lease>();
 
   constructor(
@@ -17,6 +19,7 @@ class Lease {
   end(): void {
     if (this.ended) return;
     this.ended = true;
+    this.borrowers.clear();
     for (const lease of this.owned) lease.end();
     this.owner?.owned.delete(this);
     this.free();
@@ -63,6 +66,19 @@ export abstract class Resource implements Disposable {
   /** @internal */
   protected staleError(what: string): ClError {
     return new ClError(this.#kind.staleCode, `${what} has been released`);
+  }
+
+  /**
+   * The collector leaves it alone while it is lent. `borrower` must refer to it.
+   * @internal
+   */
+  lendTo(borrower: object): void {
+    if (!this.#lease.ended) this.#lease.borrowers.add(borrower);
+  }
+
+  /** @internal */
+  takeBackFrom(borrower: object): void {
+    this.#lease.borrowers.delete(borrower);
   }
 
   get released(): boolean {
