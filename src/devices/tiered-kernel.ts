@@ -1,5 +1,5 @@
 /** A kernel on either CPU back end: its variants, and the choice of code for each launch. */
-import type { NdRange, Tiling } from "../compiler/cpu/launch.js";
+import type { NdRange, Tiling, Triple } from "../compiler/cpu/launch.js";
 import { generalVariant, planLaunch, type Variant } from "../compiler/cpu/plan.js";
 import type { Kernel } from "../compiler/ir/ir.js";
 import { type KernelFacts, kernelFacts, mayLoop } from "../compiler/kernel-facts.js";
@@ -67,6 +67,11 @@ export class TieredKernel<Code extends Tier, Program extends CodeMaker<Code>>
     const { variant, tiling } = planLaunch(this.facts, range, args, threads, memoryBytes);
     this.lastPlan = { range, threads, memoryBytes, variant, tiling };
     return this.lastPlan;
+  }
+
+  suggestLocalSize(range: NdRange, threads: number): Triple {
+    const facts = { ...this.facts, observesGroups: true, formatWords: [] };
+    return planLaunch(facts, range, new Uint8Array(0), threads, 0).tiling.tileSize;
   }
 
   async precompile(range?: NdRange): Promise<void> {

@@ -214,7 +214,7 @@ export interface CommandCalls {
   enqueueSVMFree(
     queue: Handle,
     addresses: List<bigint>,
-    free: (() => void) | undefined,
+    free: (() => void | Promise<void>) | undefined,
     waitList: List<Handle>,
     wantEvent: boolean,
   ): Handle;

@@ -144,6 +144,7 @@ export interface MemoryCalls {
   getImageInfo(image: Handle, name: number, capacity?: number): Uint8Array;
   getPipeInfo(pipe: Handle, name: number, capacity?: number): Uint8Array;
   setMemObjectDestructorCallback(mem: Handle, callback: (() => void) | null): void;
+  /** Throws the reason where C gives only a null pointer. */
   svmAlloc(context: Handle, flags: number, size: number, alignment: number): bigint;
   svmFree(context: Handle, address: bigint): void;
   createSampler(context: Handle, normalized: boolean, addressing: number, filter: number): Handle;
@@ -226,6 +227,15 @@ export interface KernelCalls {
     name: number,
     capacity?: number,
   ): Uint8Array;
+  /** One size for each dimension. C's null output arrives as `hasOutput` false. */
+  getKernelSuggestedLocalWorkSizeKHR(
+    queue: Handle,
+    kernel: Handle,
+    dimensions: number,
+    globalOffset: Sizes,
+    globalSize: Sizes,
+    hasOutput: boolean,
+  ): number[];
   getKernelSubGroupInfo(
     kernel: Handle,
     device: Handle,

@@ -78,6 +78,8 @@ export const C_PARAMETERS = {
   eventOut: ["pointer"],
   pitchesOut: ["pointer", "pointer"],
   flagsOut: ["pointer"],
+  /** One size for each of the `dimensions` before it. */
+  rangeOut: ["pointer"],
   timeOut: ["pointer"],
   timesOut: ["pointer", "pointer"],
 } as const satisfies Record<string, readonly CType[]>;
@@ -121,7 +123,7 @@ export interface KindArguments extends Record<Kind, unknown[]> {
   buildNotify: [Notify<(program: Handle) => void>];
   destructor: [(() => void) | null];
   eventCallback: [((status: number) => void) | null];
-  svmFree: [(() => void) | undefined];
+  svmFree: [(() => void | Promise<void>) | undefined];
   nativeKernel: [NativeKernel | null, Bytes, number, List<Handle>, List<number>];
   infoOut: [number, number | undefined];
   programInfoOut: [number, number | undefined];
@@ -131,6 +133,7 @@ export interface KindArguments extends Record<Kind, unknown[]> {
   eventOut: [boolean];
   pitchesOut: [boolean, boolean];
   flagsOut: [];
+  rangeOut: [boolean];
   timeOut: [boolean];
   timesOut: [boolean];
 }

@@ -123,6 +123,8 @@ const rows = {
   getKernelArgInfo: call(101, "handle", "uint", "infoOut"),
   getKernelWorkGroupInfo: call(40, "handle", "handle", "infoOut"),
   getKernelSubGroupInfo: call(142, "handle", "handle", "uint", "input", "answerOut"),
+  // In the slot of OpenCL 3.1's function without the suffix.
+  getKernelSuggestedLocalWorkSizeKHR: call(149, "handle", "handle", "dimensions", "range", "range", "rangeOut"),
 
   waitForEvents: call(41, "handles"),
   getEventInfo: call(42, "handle", "infoOut"),

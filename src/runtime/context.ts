@@ -1,10 +1,12 @@
 /** Contexts, and the base of the objects that belong to one. */
+import { SpanSet } from "../devices/spans.js";
 import type { Properties } from "./api-types.js";
 import { readProperties } from "./checks.js";
 import * as cl from "./constants.js";
 import type { ClDevice } from "./device.js";
 import { ClError } from "./error.js";
 import { handles, type InfoTable, int32, int64 } from "./info.js";
+import type { SvmAllocation } from "./memory/svm.js";
 import { ClObject } from "./object.js";
 import { Platform } from "./platform.js";
 
@@ -18,6 +20,7 @@ export class Context extends ClObject {
   /** The root that gets an object's first contents: one with the host's memory, if there is one. */
   readonly home: ClDevice;
   readonly hasOneMemory: boolean;
+  readonly svmAllocations = new SpanSet<SvmAllocation>();
   /** Takes the output of its kernels' `printf`. */
   print: (text: Uint8Array) => void;
 

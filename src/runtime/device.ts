@@ -2,6 +2,7 @@
 import type { Device, DeviceDescription } from "../devices/device.js";
 import { commonExtensions, extensions } from "./capabilities.js";
 import * as cl from "./constants.js";
+import { ClError } from "./error.js";
 import type { NameVersion } from "./info.js";
 import { ClObject } from "./object.js";
 import type { Platform } from "./platform.js";
@@ -13,6 +14,15 @@ export interface Partition {
   /** The list that asked for it, with its terminator. */
   properties: readonly number[];
 }
+
+const SVM_CAPABILITIES = {
+  none: 0,
+  coarse: cl.CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
+  fine:
+    cl.CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
+    cl.CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+    cl.CL_DEVICE_SVM_ATOMICS,
+};
 
 export class ClDevice extends ClObject {
   static readonly noun = "device";
@@ -45,6 +55,15 @@ export class ClDevice extends ClObject {
     const common = cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE + cl.CL_QUEUE_PROFILING_ENABLE;
     const isCpu = this.description.type === "cpu";
     return isCpu ? common + cl.CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL : common;
+  }
+
+  get svmCapabilities(): number {
+    return SVM_CAPABILITIES[this.description.sharedMemoryGrain ?? "none"];
+  }
+
+  checkHasSvm(): void {
+    if (this.svmCapabilities !== 0) return;
+    throw new ClError(cl.CL_INVALID_OPERATION, "the device does not support shared virtual memory");
   }
 
   get canPartition(): boolean {

@@ -34,7 +34,7 @@ export function checkCapacity(needed: number, capacity: number | undefined): voi
   }
 }
 
-export function hex(value: number): string {
+export function hex(value: number | bigint): string {
   return `0x${value.toString(16)}`;
 }
 

@@ -33,6 +33,9 @@ const ONLY_ON: Record<string, Backend> = {
   "a crashing kernel": "native",
   "a native kernel": "native",
   "a stray kernel": "wasm",
+  "shared lists on the CPU": "native",
+  "shared atomics": "native",
+  "a callback that frees": "native",
 };
 const backend = chooseBackend().name;
 
@@ -46,7 +49,7 @@ beforeAll(() => {
   expect(weftcl(["icd", "install", "--dir", env.OCL_ICD_VENDORS]).stderr).toBe("");
 });
 
-describe.each(["calls", "repeats", "faults", "gpu"])("%s", (name) => {
+describe.each(["calls", "repeats", "faults", "sharing", "gpu"])("%s", (name) => {
   const source = `test/icd/hosts/${name}.c`;
   const rows = readFileSync(inRepository(source), "utf8").matchAll(/\{"([^"]+)", \w+\},/g);
   const scenarios = Array.from(rows, (row) => row[1]).filter(

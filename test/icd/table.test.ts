@@ -13,7 +13,9 @@ skipWithoutHostTools();
 test("every row has the slot and the parameters that Khronos's headers give it", () => {
   // A word may be a handle, so it is a plain 0. A wrong width or pointer is a failed conversion.
   const samples = { uint: "(cl_uint)1", word: "0", pointer: "(void *)0" };
-  const checks = ENTRY_NAMES.map((name) => {
+  // The headers of OpenCL 3.0 give this extension's function no slot.
+  const names = ENTRY_NAMES.filter((name) => name !== "getKernelSuggestedLocalWorkSizeKHR");
+  const checks = names.map((name) => {
     const row = API_TABLE[name];
     const args = cParameters(row).map((type) => samples[type]);
     if (hasStatusParameter(row)) args.push("(cl_int *)0");

@@ -54,8 +54,6 @@ describe("the platform", () => {
   });
 
   test("answers for absent features as the specification's appendix says", () => {
-    expect(driver.svmAlloc(context, 0, 16, 0)).toBe(0n);
-    expectCode(cl.CL_INVALID_OPERATION, () => driver.enqueueSVMUnmap(queue, 8n, [], false));
     expectCode(cl.CL_INVALID_OPERATION, () => driver.createPipe(context, 0, 4, 4, null));
     expectCode(cl.CL_INVALID_OPERATION, () => driver.createProgramWithIL(context, null));
     expectCode(cl.CL_INVALID_CONTEXT, () => driver.createProgramWithIL(queue, null));

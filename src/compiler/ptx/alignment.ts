@@ -46,9 +46,13 @@ function alignmentOfResult(inst: Inst, of: Alignments): number {
 }
 
 /** Starts from the most, so that a counter keeps the alignment of its start and its step. */
-export function findAlignments(fn: Func, { args }: KernelSignature): Alignments {
+export function findAlignments(
+  fn: Func,
+  { args }: KernelSignature,
+  hasAlignedBuffers: boolean,
+): Alignments {
   const buffers = new Set<number | undefined>(
-    args.filter(({ kind }) => kind === "buffer").map(({ offset }) => offset),
+    args.filter(({ kind }) => hasAlignedBuffers && kind === "buffer").map(({ offset }) => offset),
   );
   const known = new Map<Value, number>();
   const of: Alignments = (value) => {

@@ -100,7 +100,8 @@ export class LaunchJob implements Job {
       localArgumentBytes: command.localArgumentBytes,
       programData: kernel.program.dataAddress,
       printfBuffer: this.printfBuffer === 0 ? 0n : BigInt(this.printfBuffer),
-      overflowsCache: command.memoryBytes > kernel.program.workshop.cacheBytes,
+      overflowsCache:
+        (command.namedBytes ?? command.memoryBytes) > kernel.program.workshop.cacheBytes,
     };
     writeLaunchHeader(record.slab.view, record.payload, inputs);
     this.copyArguments(record);

@@ -3,8 +3,8 @@ import type { Triple } from "../../compiler/cpu/launch.js";
 import { startOf } from "../cpu/memory.js";
 import { type Address, libc } from "../cpu/native.js";
 import type { DeviceMemory, HostMemory, Region } from "../device.js";
+import type { Span } from "../spans.js";
 import { check, cuda, type Handle } from "./driver.js";
-import type { Span } from "./memory.js";
 
 const MAX_PITCH = 2 ** 31 - 1;
 const MEMORY_TYPE_UNIFIED = 4n;

@@ -1,5 +1,6 @@
 /** An NVIDIA GPU. Its CUDA context is made when memory, a program or a stream is first needed. */
 import type { Module } from "../../compiler/ir/ir.js";
+import { TRAILING_BYTES } from "../cpu/memory.js";
 import { once } from "../cpu/native.js";
 import {
   type Device,
@@ -48,6 +49,11 @@ export class CudaDevice implements Device {
 
   allocateHost(byteLength: number): DeviceMemory {
     return this.gpu().pinned.allocate(byteLength);
+  }
+
+  allocateShared(byteLength: number): DeviceMemory {
+    // The CPU's kernels may use it too.
+    return this.allocateHost(byteLength + TRAILING_BYTES);
   }
 
   pin(address: bigint, byteLength: number): (() => void) | undefined {

@@ -29,6 +29,7 @@ export const queries = once(() =>
     cuDeviceGetAttribute: [POINTER, "int", "int"],
     cuDeviceGetCount: [POINTER],
     cuDeviceGetName: [POINTER, "int", "int"],
+    cuDeviceGetUuid: [POINTER, "int"],
     cuDeviceTotalMem_v2: [POINTER, "int"],
     cuDriverGetVersion: [POINTER],
     cuGetErrorName: ["int", "_Out_ const char **"],

@@ -1,7 +1,7 @@
 /** What a stream needs to know of a command of any kind. */
 import type { Outcome } from "../device.js";
+import type { Span } from "../spans.js";
 import type { Handle } from "./driver.js";
-import type { Span } from "./memory.js";
 
 /** Work that is handed to the driver in one go. Its end is seen by an event. */
 export interface Step {
@@ -12,6 +12,8 @@ export interface Step {
   readonly writes?: Span;
   /** Pinned host memory that the GPU itself reads or writes. */
   readonly touches?: Span;
+  /** Its work is all in `conclude`, and the GPU may use what that writes, so no step may pass it. */
+  readonly isOnHost?: boolean;
   /** Shared by steps that should take about as long as each other. The stream keeps it up. */
   readonly history?: { lastMilliseconds: number };
   enqueue(stream: Handle, block: Span): void;

@@ -3,11 +3,11 @@ import { formatPrintfBuffer, resetPrintfBuffer } from "../../compiler/printf/for
 import { launchLayout, MAX_LAUNCH_BLOCK_BYTES } from "../../compiler/ptx/launch.js";
 import { once, viewAt, Words } from "../cpu/native.js";
 import type { LaunchCommand, Outcome } from "../device.js";
+import type { Span } from "../spans.js";
 import type { KernelCode } from "./code.js";
 import { check, cuda, type Handle } from "./driver.js";
 import type { Job, Step } from "./job.js";
 import type { LaunchPlan } from "./launch-plan.js";
-import type { Span } from "./memory.js";
 import type { CudaKernel } from "./program.js";
 
 export const PRINTF_BUFFER_BYTES = 2 ** 20;

@@ -2,6 +2,7 @@
 import { NativeMemory } from "../cpu/memory.js";
 import type { Address } from "../cpu/native.js";
 import { DeviceError, type DeviceMemory } from "../device.js";
+import { type Span, SpanSet } from "../spans.js";
 import type { Context } from "./context.js";
 import { cuda, obtain, Status } from "./driver.js";
 
@@ -11,41 +12,8 @@ const HOST_MEMORY_FLAGS = 1 | 2;
 export const LARGEST_BLOCK_BYTES = 2 * 2 ** 20;
 const SMALLEST_BLOCK_BYTES = 4096;
 
-export interface Span {
-  readonly start: Address;
-  readonly byteLength: number;
-}
-
 export function overlap(a: Span, b: Span): boolean {
   return a.start < b.start + b.byteLength && b.start < a.start + a.byteLength;
-}
-
-/** Spans that do not overlap, in the order of their addresses. */
-class SpanSet {
-  private readonly spans: Span[] = [];
-
-  add(span: Span): void {
-    this.spans.splice(this.countUpTo(span.start), 0, span);
-  }
-
-  remove(span: Span): void {
-    this.spans.splice(this.countUpTo(span.start) - 1, 1);
-  }
-
-  holding(start: Address, byteLength: number): Span | undefined {
-    const span = this.spans[this.countUpTo(start) - 1];
-    return span && start + byteLength <= span.start + span.byteLength ? span : undefined;
-  }
-
-  private countUpTo(address: Address): number {
-    let [low, high] = [0, this.spans.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.spans[middle].start <= address) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  }
 }
 
 class GpuMemory implements DeviceMemory, Span {
@@ -108,8 +76,10 @@ export class GpuHeap {
   }
 }
 
+/** Portable memory is pinned for every GPU of the process, whichever asked for it. */
+const pinnedSpans = new SpanSet();
+
 export class PinnedMemory {
-  private readonly pinned = new SpanSet();
   /** By size. Pinning takes about a millisecond, so blocks are kept for good. */
   private readonly freeBlocks = new Map<number, Span[]>();
 
@@ -122,7 +92,7 @@ export class PinnedMemory {
     }
     const span = this.reserve(byteLength);
     return new NativeMemory(span.start, byteLength, () => {
-      this.pinned.remove(span);
+      pinnedSpans.remove(span);
       this.context.dispose(() => cuda().cuMemFreeHost(span.start));
     });
   }
@@ -131,16 +101,16 @@ export class PinnedMemory {
     this.context.makeCurrent();
     const status = cuda().cuMemHostRegister_v2(span.start, span.byteLength, HOST_MEMORY_FLAGS);
     if (status !== Status.success) return undefined;
-    this.pinned.add(span);
+    pinnedSpans.add(span);
     return () => {
-      this.pinned.remove(span);
+      pinnedSpans.remove(span);
       this.context.makeCurrent();
       cuda().cuMemHostUnregister(span.start);
     };
   }
 
   holds({ start, byteLength }: Span): boolean {
-    return this.pinned.holding(start, byteLength) !== undefined;
+    return pinnedSpans.holding(start, byteLength) !== undefined;
   }
 
   /** Lends at least this much, up to `LARGEST_BLOCK_BYTES`. Kernels see it at the same address. */
@@ -165,7 +135,7 @@ export class PinnedMemory {
     const action = `pin ${byteLength} bytes of host memory`;
     const start = obtain(action, cuda().cuMemHostAlloc, byteLength, HOST_MEMORY_FLAGS);
     const span = { start, byteLength };
-    this.pinned.add(span);
+    pinnedSpans.add(span);
     return span;
   }
 

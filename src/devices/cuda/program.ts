@@ -1,10 +1,10 @@
 /** Programs and their kernels: program data, and the choice of code for each launch. */
-import type { NdRange } from "../../compiler/cpu/launch.js";
+import type { NdRange, Triple } from "../../compiler/cpu/launch.js";
 import { imageDescriptor } from "../../compiler/image-layout.js";
 import type { Kernel, Module } from "../../compiler/ir/ir.js";
 import { type KernelFacts, kernelFacts } from "../../compiler/kernel-facts.js";
 import { layoutProgramData } from "../../compiler/program-data.js";
-import { MAX_GROUP_ITEMS } from "../../compiler/ptx/launch.js";
+import { MAX_GROUP_ITEMS, VECTOR_BYTES } from "../../compiler/ptx/launch.js";
 import { generalVariant, type PtxVariant, planLaunch } from "../../compiler/ptx/plan.js";
 import { addressOf } from "../cpu/native.js";
 import {
@@ -16,10 +16,11 @@ import {
   type LaunchCommand,
 } from "../device.js";
 import { isSameData } from "../same-data.js";
+import type { Span } from "../spans.js";
 import { enqueueBytes } from "./boxes.js";
 import { KernelCode } from "./code.js";
 import { LaunchPlan } from "./launch-plan.js";
-import type { Gpu, Span } from "./memory.js";
+import type { Gpu } from "./memory.js";
 
 export type GeneratePtx = (module: Module, kernel: Kernel, variant: PtxVariant) => { ptx: string };
 
@@ -109,6 +110,11 @@ export class CudaKernel implements DeviceKernel {
     });
   }
 
+  suggestLocalSize(range: NdRange): Triple {
+    const facts = { ...this.facts, observesGroups: true, formatWords: [] };
+    return planLaunch(facts, range, new Uint8Array(0), false).grouping.localSize;
+  }
+
   async precompile(range?: NdRange): Promise<void> {
     this.program.gpu.context.enter();
     // Code that is specialized on arguments cannot be foreseen from the range.
@@ -116,8 +122,10 @@ export class CudaKernel implements DeviceKernel {
     else this.codeOf(planLaunch(this.facts, range, new Uint8Array(0), true).variant);
   }
 
-  planFor({ range, arguments: args }: LaunchCommand): LaunchPlan {
-    const isDistinct = this.hasDistinctBuffers(args);
+  planFor({ range, arguments: args, memoryBytes }: LaunchCommand): LaunchPlan {
+    const hasSharedPointers = memoryBytes === Infinity;
+    if (hasSharedPointers && !this.hasAlignedBuffers(args)) return this.unalignedPlan(range, args);
+    const isDistinct = !hasSharedPointers && this.hasDistinctBuffers(args);
     if (this.lastPlan?.suits(range, args, isDistinct)) return this.lastPlan;
     const { variant, grouping } = planLaunch(this.facts, range, args, isDistinct);
     // A first launch takes general code that was compiled ahead, rather than wait for its own.
@@ -127,6 +135,19 @@ export class CudaKernel implements DeviceKernel {
     const plan = new LaunchPlan(code, variant, range, grouping, this.program.dataAddress);
     if (!takesGeneral) this.lastPlan = plan;
     return plan;
+  }
+
+  /** A shared pointer need be aligned only for its type. */
+  private hasAlignedBuffers(args: Uint8Array): boolean {
+    return this.addressOffsets.every((offset) => args[offset] % VECTOR_BYTES === 0);
+  }
+
+  /** No other code can stand in for this, so it is made whatever the limit on variants. */
+  private unalignedPlan(range: NdRange, args: Uint8Array): LaunchPlan {
+    const { variant, grouping } = planLaunch(this.facts, range, args, false);
+    const code = this.make({ ...generalVariant, unalignedBuffers: true });
+    if (code instanceof DeviceError) throw code;
+    return new LaunchPlan(code, variant, range, grouping, this.program.dataAddress);
   }
 
   /** Whether each buffer and image among the arguments lies in an allocation of its own. */

@@ -12,11 +12,12 @@ import {
   type Outcome,
   type Submission,
 } from "../device.js";
+import type { Span } from "../spans.js";
 import type { Context, Spares } from "./context.js";
 import { check, cuda, type Handle } from "./driver.js";
 import type { Job, Step } from "./job.js";
 import { launchJob } from "./launch.js";
-import { type Gpu, overlap, type Span } from "./memory.js";
+import { type Gpu, overlap } from "./memory.js";
 import { StreamClock } from "./stream-clock.js";
 import { copyJob, fillJob } from "./transfer.js";
 
@@ -222,6 +223,7 @@ export class CudaStream {
 
   private hasRoomFor(step: Step): boolean {
     if (this.flights.length >= MAX_STEPS_IN_FLIGHT) return false;
+    if (this.flights.at(-1)?.step.isOnHost) return false;
     if (this.blockBytes + (step.blockBytes ?? 0) > MAX_BLOCK_BYTES_IN_FLIGHT) return false;
     const usesHost = step.reads ?? step.touches;
     return !usesHost || !this.flights.some((flight) => mustFollow(step, flight.step));

@@ -3,9 +3,14 @@
  *
  * Given ordinary host memory the driver would block until the stream has drained. So that memory
  * goes through pinned blocks, piece by piece: the host copies one while the GPU moves another.
+ *
+ * It would also block for a copy from host memory to host memory, which shared virtual memory is.
+ * The host makes those itself, when the stream has reached them.
  */
+import { NativeMemory } from "../cpu/memory.js";
 import { type Address, viewAt } from "../cpu/native.js";
 import type { Command } from "../device.js";
+import type { Span } from "../spans.js";
 import {
   copyOnHost,
   enqueueBytes,
@@ -18,7 +23,7 @@ import {
 } from "./boxes.js";
 import { check, cuda, type Handle } from "./driver.js";
 import type { Job, Step } from "./job.js";
-import { LARGEST_BLOCK_BYTES, type PinnedMemory, type Span } from "./memory.js";
+import { LARGEST_BLOCK_BYTES, type PinnedMemory } from "./memory.js";
 
 type Copy = Extract<Command, { kind: "read" | "write" | "copy" }>;
 type Fill = Extract<Command, { kind: "fill" }>;
@@ -54,12 +59,21 @@ function stagedRead(piece: Sheet): Step {
   };
 }
 
+function* onHost(sheets: Iterable<Sheet>, work: (piece: Sheet) => void): Generator<Step, void> {
+  for (const piece of piecesOf(sheets, LARGEST_BLOCK_BYTES)) {
+    yield { isOnHost: true, enqueue: () => {}, conclude: () => work(piece) };
+  }
+}
+
 export function* copyJob({ kind, to, from, box }: Copy, pinned: PinnedMemory): Job {
   const sheets = sheetsOf(to, from, box);
-  const host = kind === "copy" ? undefined : spanOf(kind === "read" ? to : from, box);
+  const isToHost = kind === "read" || to.memory instanceof NativeMemory;
+  const isFromHost = kind === "write" || from.memory instanceof NativeMemory;
+  if (isToHost && isFromHost) return yield* onHost(sheets, copyOnHost);
+  const host = isToHost || isFromHost ? spanOf(isToHost ? to : from, box) : undefined;
   if (host && !pinned.holds(host)) {
     for (const piece of piecesOf(sheets, LARGEST_BLOCK_BYTES)) {
-      yield kind === "read" ? stagedRead(piece) : stagedWrite(piece);
+      yield isToHost ? stagedRead(piece) : stagedWrite(piece);
     }
     return;
   }
@@ -103,7 +117,17 @@ function spreadRow(sheet: Sheet, stream: Handle): void {
   }
 }
 
+/** A piece starts at a multiple of the pattern's size, which is a power of two. */
+function fillOnHost({ to, rowBytes, rowCount }: Sheet, pattern: Uint8Array): void {
+  for (let row = 0; row < rowCount; row++) {
+    Buffer.from(viewAt(to.start + row * to.pitch, rowBytes)).fill(pattern);
+  }
+}
+
 export function* fillJob({ pattern, to, box }: Fill): Job {
+  if (to.memory instanceof NativeMemory) {
+    return yield* onHost(sheetsOf(to, to, box), (piece) => fillOnHost(piece, pattern));
+  }
   let first: Sheet | undefined;
   for (const sheet of sheetsOf(to, to, box)) {
     if (first) {

@@ -105,6 +105,7 @@ const isQuery = (kind: Kind): kind is QueryKind => kind in QUERIES;
 /** What a function that returns a status gave through its last parameter. */
 function outputOf(kind: Kind | undefined, frame: Frame): unknown {
   if (kind === "eventOut" || kind === "flagsOut") return Number(frame.outputs[0]);
+  if (kind === "rangeOut") return Array.from(frame.outputs, Number).filter((size) => size > 0);
   if (kind === "timeOut") return [frame.outputs[0]];
   if (kind === "timesOut") return [frame.outputs[0], frame.outputs[1]];
   return undefined;

@@ -148,6 +148,7 @@ export const ENCODERS: Encoders = {
     wantSlice ? frame.outputs.subarray(2) : null,
   ],
   flagsOut: (frame) => [frame.outputs],
+  rangeOut: (frame, wanted) => [wanted ? frame.outputs : null],
   timeOut: (frame, wanted) => [wanted ? frame.outputs : null],
   timesOut: (frame, wanted) => (wanted ? [frame.outputs, frame.outputs.subarray(1)] : [null, null]),
 };

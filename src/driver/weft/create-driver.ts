@@ -11,6 +11,7 @@ import { createExtras } from "./extras.js";
 import { memoryCalls } from "./memory-calls.js";
 import { contextCalls, platformCalls } from "./platform-calls.js";
 import { kernelCalls, programCalls } from "./program-calls.js";
+import { svmCalls } from "./svm-calls.js";
 import { transferCalls } from "./transfer-calls.js";
 
 export function createDriver(environment: Environment): Driver & { extras: DriverExtras } {
@@ -26,6 +27,7 @@ export function createDriver(environment: Environment): Driver & { extras: Drive
     ...kernelCalls(platform),
     ...transferCalls(platform.registry),
     ...commandCalls(platform.registry),
+    ...svmCalls(platform.registry),
     ...absentCalls(platform.registry),
     waitForEventsAsync: (events) =>
       new Promise((resolve, reject) => {

@@ -243,9 +243,11 @@ export const DECODERS: { [Name in Kind]: Decoder<Name> } = {
   svmFree: (call, { host }) => {
     const { subject, count } = call;
     const addresses = bytesOf(BigUint64Array.from(call.addresses));
-    const free = notify(call, (pointer, userData) => () => {
-      host.callWithBytes(pointer, addresses, (list) => [subject, count, list, userData]);
-    });
+    const free = notify(
+      call,
+      (pointer, userData) => () =>
+        host.runCommand(pointer, addresses, (list) => [subject, count, list, userData]),
+    );
     return [free ?? undefined];
   },
   nativeKernel: (call, { host }) => {
@@ -255,7 +257,8 @@ export const DECODERS: { [Name in Kind]: Decoder<Name> } = {
     const size = call.number();
     const mems = handles(call);
     const offsets = call.numbers()?.map((place) => place - base) ?? null;
-    const run = (patched: Uint8Array): Promise<void> => host.runNativeKernel(pointer, patched);
+    const run = (patched: Uint8Array): Promise<void> =>
+      host.runCommand(pointer, patched, (address) => [address]);
     return [pointer === 0n ? null : run, args, size, mems, agreeing(call.count, offsets)];
   },
 
@@ -291,6 +294,12 @@ export const DECODERS: { [Name in Kind]: Decoder<Name> } = {
     const pointer = call.pointer();
     call.onResult = (flags: number): void => call.storeInteger(pointer, flags, 8);
     return [];
+  },
+  rangeOut: (call) => {
+    const pointer = call.pointer();
+    call.onResult = (sizes: number[]): void =>
+      call.store(pointer, bytesOf(BigUint64Array.from(sizes, BigInt)));
+    return [pointer !== 0n];
   },
   timeOut: (call) => [timesOut(call, [call.pointer()])],
   timesOut: (call) => [timesOut(call, [call.pointer(), call.pointer()])],

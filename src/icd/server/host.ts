@@ -65,10 +65,14 @@ export class Host {
     this.callbacks.add(this.lending(bytes, JOB_CALL, (address) => [pointer, ...args(address)]));
   }
 
-  runNativeKernel(pointer: bigint, args: Uint8Array): Promise<void> {
-    const operands = (address: bigint): Word[] => [pointer, args.length === 0 ? 0 : address];
+  /** The same for a function that a command waits for. The address is null if there are no bytes. */
+  runCommand(pointer: bigint, bytes: Uint8Array, args: (address: Word) => Word[]): Promise<void> {
+    const operands = (address: bigint): Word[] => [
+      pointer,
+      ...args(bytes.length > 0 ? address : 0),
+    ];
     return new Promise((done) =>
-      this.nativeKernels.add(this.lending(args, JOB_CALL, operands, done)),
+      this.nativeKernels.add(this.lending(bytes, JOB_CALL, operands, done)),
     );
   }
 

@@ -5,6 +5,7 @@
  * and `staging.ts` makes their copies.
  */
 import type { Module } from "../../compiler/ir/ir.js";
+import { NativeMemory } from "../../devices/cpu/memory.js";
 import {
   type Command,
   type Device,
@@ -137,7 +138,8 @@ class RelayStream implements Stream {
       this.isCopying = false;
       this.report(held.observer, { startTime, endTime: this.device.now(), error });
     };
-    if (this.staging) {
+    // Shared virtual memory is in the heap, whatever the device.
+    if (this.staging && !(copy.device.memory instanceof NativeMemory)) {
       this.staging.copy(copy, this.stream, done);
     } else {
       const { kind, host, device, box } = copy;
@@ -178,6 +180,10 @@ export class RelayDevice implements Device {
 
   allocateHost(byteLength: number): DeviceMemory {
     return (this.staging ?? this.device).allocate(byteLength);
+  }
+
+  allocateShared(byteLength: number): DeviceMemory {
+    return this.staging?.allocate(byteLength, true) ?? this.device.allocate(byteLength);
   }
 
   adopt(host: HostMemory): DeviceMemory | undefined {

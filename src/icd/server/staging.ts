@@ -70,16 +70,19 @@ export class Staging {
   ) {}
 
   /** Memory of the shared heap, pinned if it can be. It has whole pages, since pages get pinned. */
-  allocate(byteLength: number): DeviceMemory {
+  allocate(byteLength: number, mustPin = false): DeviceMemory {
     const pinnedBytes = Math.ceil(byteLength / PAGE_BYTES) * PAGE_BYTES;
     const block = this.heap.allocate(pinnedBytes + PAGE_BYTES);
     if (block === undefined) throw new DeviceError("allocation", "the shared memory is full");
     const start = Math.ceil(Number(block) / PAGE_BYTES) * PAGE_BYTES;
     const unpin = this.device.pin?.(BigInt(start), pinnedBytes);
-    return new NativeMemory(start, byteLength, () => {
+    const memory = new NativeMemory(start, byteLength, () => {
       unpin?.();
       this.heap.free(block, pinnedBytes + PAGE_BYTES);
     });
+    if (unpin || !mustPin) return memory;
+    memory.release();
+    throw new DeviceError("allocation", `cannot pin ${byteLength} bytes of host memory`);
   }
 
   /** The stream must be idle, and is again when `done` is called. That is never from within this. */

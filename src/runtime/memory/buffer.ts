@@ -8,7 +8,8 @@ import type { Context } from "../context.js";
 import { ClError } from "../error.js";
 import { type Box, checkInside, packed } from "./box.js";
 import { checkHostPointer, checkMemFlags, inheritFlags } from "./flags.js";
-import { checkMemProperties, MemObject, withNewStorage } from "./mem-object.js";
+import { type Backing, checkMemProperties, MemObject, withNewStorage } from "./mem-object.js";
+import { findSvm } from "./svm.js";
 
 export class ClBuffer extends MemObject {
   static override readonly noun = "buffer";
@@ -22,6 +23,20 @@ export class ClBuffer extends MemObject {
     const { storage, offset, size } = this.backing;
     return askDevice(() => storage.on(home).view(offset, size));
   }
+}
+
+/** Nothing unless the host's bytes are shared virtual memory. */
+function sharedBacking(context: Context, host: HostMemory): Backing | undefined {
+  if (host instanceof Uint8Array) return undefined;
+  const { address, byteLength } = host;
+  const allocation = findSvm(context, address, 1);
+  if (!allocation) return undefined;
+  const room = allocation.size - allocation.offsetOf(address);
+  if (byteLength <= room) return allocation.backingAt(address, byteLength);
+  throw new ClError(
+    cl.CL_INVALID_BUFFER_SIZE,
+    `the buffer has ${byteLength} bytes, but the shared allocation only ${room} from this pointer on`,
+  );
 }
 
 export function createBuffer(
@@ -41,6 +56,8 @@ export function createBuffer(
     );
   }
   const host = checkHostPointer(flags, hostPointer, size);
+  const shared = host && sharedBacking(context, host);
+  if (shared && flags & cl.CL_MEM_USE_HOST_PTR) return new ClBuffer(context, flags, shared, kept);
   return withNewStorage(
     context,
     { flags, size, host, alignment: 1 },

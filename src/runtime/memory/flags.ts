@@ -5,7 +5,7 @@ import * as cl from "../constants.js";
 import { ClError } from "../error.js";
 import { sliceHost } from "./box.js";
 
-const KERNEL_ACCESS = cl.CL_MEM_READ_WRITE | cl.CL_MEM_WRITE_ONLY | cl.CL_MEM_READ_ONLY;
+export const KERNEL_ACCESS = cl.CL_MEM_READ_WRITE | cl.CL_MEM_WRITE_ONLY | cl.CL_MEM_READ_ONLY;
 const HOST_ACCESS = cl.CL_MEM_HOST_WRITE_ONLY | cl.CL_MEM_HOST_READ_ONLY | cl.CL_MEM_HOST_NO_ACCESS;
 const NEEDS_HOST_POINTER = cl.CL_MEM_USE_HOST_PTR | cl.CL_MEM_COPY_HOST_PTR;
 const ORIGIN = NEEDS_HOST_POINTER | cl.CL_MEM_ALLOC_HOST_PTR;

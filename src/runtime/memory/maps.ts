@@ -16,7 +16,8 @@ import type { Area } from "./transfers.js";
 
 const WRITES = cl.CL_MAP_WRITE | cl.CL_MAP_WRITE_INVALIDATE_REGION;
 
-function checkMapFlags(mem: MemObject, flags: number): void {
+export function checkMapRequest({ mem, box }: Area, flags: number): void {
+  if (box[0] === 0) throw invalidValue("the region to map has no bytes");
   checkFlags(flags, cl.CL_MAP_READ | WRITES, "map flags");
   if (flags & cl.CL_MAP_WRITE_INVALIDATE_REGION && flags !== cl.CL_MAP_WRITE_INVALIDATE_REGION) {
     throw invalidValue("CL_MAP_WRITE_INVALIDATE_REGION excludes CL_MAP_READ and CL_MAP_WRITE");
@@ -25,8 +26,8 @@ function checkMapFlags(mem: MemObject, flags: number): void {
   if (flags & WRITES) checkHostAccess(mem.flags, "write");
 }
 
-function mapsInPlace({ context, backing }: MemObject): boolean {
-  return context.home.description.sharesHostMemory && !backing.storage.cachesHost;
+function mapsInPlace({ context, backing: { storage } }: MemObject): boolean {
+  return storage.isShared || (context.home.description.sharesHostMemory && !storage.cachesHost);
 }
 
 function hostMemoryOf({ context }: Queue, { mem, place, box }: Area): HostMemory {
@@ -59,8 +60,7 @@ export function map(
   flags: number,
 ): { memory: HostMemory; order: Order } {
   const { mem, place, box } = area;
-  if (box[0] === 0) throw invalidValue("the region to map has no bytes");
-  checkMapFlags(mem, flags);
+  checkMapRequest(area, flags);
   const memory = hostMemoryOf(queue, area);
   const discards = flags === cl.CL_MAP_WRITE_INVALIDATE_REGION;
   let order: Order;

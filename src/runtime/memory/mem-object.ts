@@ -17,6 +17,8 @@ export interface Backing {
   size: number;
   /** The object that it was made from, which owns the storage or holds the owner. */
   parent?: MemObject;
+  /** The owner of the storage, for a buffer that was made over shared virtual memory. */
+  allocation?: MemObject;
   /** The memory of `CL_MEM_USE_HOST_PTR`, from the object's first byte on. */
   host?: HostMemory;
 }
@@ -44,7 +46,7 @@ export abstract class MemObject extends ContextObject {
     readonly properties: readonly number[],
   ) {
     super(context);
-    backing.parent?.hold();
+    (backing.parent ?? backing.allocation)?.hold();
   }
 
   get size(): number {
@@ -75,12 +77,13 @@ export abstract class MemObject extends ContextObject {
   }
 
   protected dispose(): void {
-    const { parent, storage } = this.backing;
-    if (!parent) storage.release();
+    const { parent, allocation, storage } = this.backing;
+    const source = parent ?? allocation;
+    if (!source) storage.release();
     for (const callback of this.destructorCallbacks.reverse()) {
       this.context.platform.scheduler.defer(callback);
     }
-    parent?.drop();
+    source?.drop();
   }
 }
 
@@ -128,6 +131,10 @@ function hostAddress(mem: MemObject): bigint {
   return storage.cachesHost ? 0n : mem.addressOn(mem.context.home);
 }
 
+function subBufferOffset({ type, backing: { parent, offset } }: MemObject): number {
+  return parent && type === cl.CL_MEM_OBJECT_BUFFER ? offset - parent.backing.offset : 0;
+}
+
 export const memInfo: InfoTable<MemObject> = {
   [cl.CL_MEM_TYPE]: (mem) => int32(mem.type),
   [cl.CL_MEM_FLAGS]: (mem) => int64(mem.flags),
@@ -137,7 +144,7 @@ export const memInfo: InfoTable<MemObject> = {
   [cl.CL_MEM_REFERENCE_COUNT]: (mem) => int32(mem.referenceCount),
   [cl.CL_MEM_CONTEXT]: (mem) => handles(mem.context),
   [cl.CL_MEM_ASSOCIATED_MEMOBJECT]: (mem) => handles(mem.backing.parent),
-  [cl.CL_MEM_OFFSET]: (mem) => int64(mem.type === cl.CL_MEM_OBJECT_BUFFER ? mem.backing.offset : 0),
-  [cl.CL_MEM_USES_SVM_POINTER]: () => bool(false),
+  [cl.CL_MEM_OFFSET]: (mem) => int64(subBufferOffset(mem)),
+  [cl.CL_MEM_USES_SVM_POINTER]: (mem) => bool(mem.backing.storage.isShared),
   [cl.CL_MEM_PROPERTIES]: (mem) => int64(...mem.properties),
 };

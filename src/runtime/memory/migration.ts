@@ -63,8 +63,10 @@ export function startMoves(access: Access): Move[] {
   return missingOf(access).map((stretch) => new Move(access, stretch));
 }
 
+/** Shared virtual memory is never claimed, so no device ever lacks it. */
 export function claim(access: Access): void {
-  if (access.mode !== "read") access.mem.backing.storage.residency.claim(access, access.device);
+  const { storage } = access.mem.backing;
+  if (access.mode !== "read" && !storage.isShared) storage.residency.claim(access, access.device);
 }
 
 function asHost(memory: DeviceMemory): HostMemory {

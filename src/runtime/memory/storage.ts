@@ -2,7 +2,8 @@
  * The bytes behind a buffer or an image, and behind the objects made from it.
  *
  * Each root device that uses them has a copy. In most contexts there is one such device, and that
- * is all. In the others, `migration.ts` keeps the copies right.
+ * is all. In the others, `migration.ts` keeps the copies right. Shared virtual memory is one copy
+ * for all devices.
  */
 import type { DeviceMemory, HostMemory } from "../../devices/device.js";
 import { askDevice, rethrow } from "../checks.js";
@@ -22,6 +23,7 @@ export class Storage {
   /** By the place of their devices among the context's roots. */
   private readonly copies: (DeviceMemory | undefined)[] = [];
   private staging: DeviceMemory | undefined = undefined;
+  private sharedCopy: DeviceMemory | undefined = undefined;
 
   private constructor(
     private readonly context: Context,
@@ -57,8 +59,27 @@ export class Storage {
     return new Storage(context, size, upload(context.home, size, host), true);
   }
 
+  /** Some device of the context must have shared virtual memory. */
+  static shared(context: Context, size: number): { storage: Storage; address: bigint } {
+    const able = context.roots.filter((root) => root.svmCapabilities !== 0);
+    // A GPU reaches only memory that was pinned for it.
+    const { backend } = able.find(({ description }) => !description.sharesHostMemory) ?? able[0];
+    const memory = askDevice(() => backend.allocateShared?.(size)) as DeviceMemory;
+    const storage = new Storage(context, size, undefined, false);
+    storage.sharedCopy = memory;
+    return { storage, address: memory.address };
+  }
+
+  get isShared(): boolean {
+    return this.sharedCopy !== undefined;
+  }
+
   /** The device's copy, whether it is current or not. */
   on({ root }: ClDevice): DeviceMemory {
+    if (this.sharedCopy) {
+      root.checkHasSvm();
+      return this.sharedCopy;
+    }
     const index = this.context.roots.indexOf(root);
     this.copies[index] ??= askDevice(() => root.backend.allocate(this.size));
     return this.copies[index];
@@ -73,6 +94,7 @@ export class Storage {
   release(): void {
     for (const copy of this.copies) copy?.release();
     this.staging?.release();
+    this.sharedCopy?.release();
   }
 }
 

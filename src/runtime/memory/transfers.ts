@@ -25,13 +25,13 @@ export interface Area {
   box: Box;
 }
 
-export function bufferArea(queue: Queue, buffer: ClBuffer, place: Place, box: Box): Area {
+export function bufferArea(queue: Queue, buffer: MemObject, place: Place, box: Box): Area {
   queue.context.checkOwns(buffer, "buffer");
   checkInside(place, box, buffer.size, "the buffer");
   return { mem: buffer, place, box };
 }
 
-export function bufferRange(queue: Queue, buffer: ClBuffer, offset: number, size: number): Area {
+export function bufferRange(queue: Queue, buffer: MemObject, offset: number, size: number): Area {
   const box: Box = [size, 1, 1];
   return bufferArea(queue, buffer, packed(offset, box), box);
 }
@@ -162,11 +162,15 @@ export function fillImage(
   return fill(queue, cl.CL_COMMAND_FILL_IMAGE, area, packColor(image.format, bytes));
 }
 
+export function checkMigrationFlags(flags: number): void {
+  const known = cl.CL_MIGRATE_MEM_OBJECT_HOST | cl.CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+  checkFlags(flags, known, "migration flags");
+}
+
 /** The objects are wanted where the command takes them. Copies elsewhere stay good for reading. */
 export function migrate(queue: Queue, mems: readonly MemObject[], flags: number): Order {
   for (const mem of mems) queue.context.checkOwns(mem, "memory object");
-  const known = cl.CL_MIGRATE_MEM_OBJECT_HOST | cl.CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
-  checkFlags(flags, known, "migration flags");
+  checkMigrationFlags(flags);
   const order = emptyOrder(cl.CL_COMMAND_MIGRATE_MEM_OBJECTS, mems);
   if (queue.context.hasOneMemory) return order;
   const device = flags & cl.CL_MIGRATE_MEM_OBJECT_HOST ? queue.context.home : queue.device;

@@ -8,11 +8,13 @@ import * as cl from "../constants.js";
 import type { Context } from "../context.js";
 import type { ClDevice } from "../device.js";
 import { ClError } from "../error.js";
+import { hex } from "../info.js";
 import { ClBuffer } from "../memory/buffer.js";
 import { ClImage } from "../memory/image.js";
 import type { MemObject } from "../memory/mem-object.js";
 import { type Access, type AccessMode, objectAccess } from "../memory/migration.js";
 import { Sampler } from "../memory/sampler.js";
+import { checkContextHasSvm, findSvm, SvmAllocation } from "../memory/svm.js";
 import type { Shared } from "../object.js";
 
 /**
@@ -31,6 +33,8 @@ export interface BoundArguments {
   accesses: Access[] | undefined;
   /** The room for local arguments, with the padding between them. */
   localBytes: number;
+  /** One of them is shared virtual memory. */
+  hasSvm: boolean;
 }
 
 export class Arguments {
@@ -85,6 +89,22 @@ export class Arguments {
       if (!(error instanceof ClError)) throw error;
       throw new ClError(error.code, `${this.describe(argument)}: ${error.reason}`);
     }
+  }
+
+  setSvmPointer(index: number, address: bigint): void {
+    checkContextHasSvm(this.context);
+    const argument = this.at(index);
+    const refuse = (why: string): ClError =>
+      new ClError(cl.CL_INVALID_ARG_VALUE, `${this.describe(argument)}: ${why}`);
+    if (argument.kind !== "buffer") throw refuse("it is no pointer to global or constant memory");
+    const binding = address === 0n ? null : findSvm(this.context, address, 0);
+    if (binding === undefined) {
+      throw refuse(`${hex(address)} is not in a shared allocation of this context`);
+    }
+    this.lastSnapshot = undefined;
+    this.view.setBigUint64(argument.offset, address, true);
+    if (binding !== this.bindings[index]) this.bound = undefined;
+    this.bindings[index] = binding;
   }
 
   private describe({ name, typeName }: KernelArgument): string {
@@ -177,12 +197,14 @@ export class Arguments {
       } else if (binding) {
         if (!binding.isAlive) throw this.unusable(argument, "is an object that has been released");
         if (binding instanceof ClImage) binding.writeDescriptor(view, argument.offset, device);
+        else if (binding instanceof SvmAllocation) device.checkHasSvm();
         else view.setBigUint64(argument.offset, binding.addressOn(device), true);
         mems.push(binding);
         accesses?.push(objectAccess(device, binding, accessMode(argument, binding)));
       }
     });
-    return { device, mems, uses: [code, ...mems], accesses, localBytes };
+    const hasSvm = mems.some((mem) => mem.backing.storage.isShared);
+    return { device, mems, uses: [code, ...mems], accesses, localBytes, hasSvm };
   }
 
   private unusable(argument: KernelArgument, why: string): ClError {

@@ -2,15 +2,19 @@
 import type { KernelArgument, KernelSignature } from "../../compiler/signature.js";
 import type { DeviceKernel } from "../../devices/device.js";
 import type { Handle, Room } from "../api-types.js";
-import { invalidValue, wantsObjects } from "../checks.js";
+import { HANDLE_BYTES } from "../capabilities.js";
+import { invalidValue, isSize, wantsObjects } from "../checks.js";
 import * as cl from "../constants.js";
 import { ContextObject } from "../context.js";
 import type { ClDevice } from "../device.js";
 import { ClError } from "../error.js";
-import { handles, type InfoTable, int32, int64, text } from "../info.js";
+import { handles, hex, type InfoTable, int32, int64, text } from "../info.js";
+import { checkContextHasSvm } from "../memory/svm.js";
 import { Arguments } from "./arguments.js";
 import type { Executable } from "./executable.js";
 import type { Program } from "./program.js";
+
+const BOOL_BYTES = 4;
 
 export interface KernelCode {
   device: ClDevice;
@@ -23,6 +27,8 @@ export class ClKernel extends ContextObject {
   static readonly invalidCode = cl.CL_INVALID_KERNEL;
 
   readonly arguments: Arguments;
+  /** The application has named shared allocations that it reaches through stored pointers. */
+  followsSvmPointers = false;
   /** It stays valid, as a program that has kernels cannot be built again. */
   private lastCode: KernelCode | undefined = undefined;
 
@@ -37,7 +43,26 @@ export class ClKernel extends ContextObject {
   }
 
   clone(): ClKernel {
-    return new ClKernel(this.program, this.signature, this.arguments);
+    const copy = new ClKernel(this.program, this.signature, this.arguments);
+    copy.followsSvmPointers = this.followsSvmPointers;
+    return copy;
+  }
+
+  /** A device reaches all shared allocations at all times, so it matters only whether any is named. */
+  setExecInfo(name: number, size: number, value: Uint8Array | null): void {
+    if (name === cl.CL_KERNEL_EXEC_INFO_SVM_PTRS) {
+      checkContextHasSvm(this.context);
+      if (!isSize(size) || size % HANDLE_BYTES !== 0 || (size > 0 && !value)) {
+        throw invalidValue(`the value is not ${size} bytes of pointers`);
+      }
+      this.followsSvmPointers = size > 0;
+    } else if (name === cl.CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
+      if (size !== BOOL_BYTES || !value) throw invalidValue("the value is not a cl_bool");
+      if (value.subarray(0, size).every((byte) => byte === 0)) return;
+      checkContextHasSvm(this.context, cl.CL_DEVICE_SVM_FINE_GRAIN_SYSTEM, "system pointers");
+    } else {
+      throw invalidValue(`${hex(name)} is not a property of a kernel's execution`);
+    }
   }
 
   describedArgument(index: number): KernelArgument {

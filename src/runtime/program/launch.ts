@@ -138,7 +138,7 @@ export function suggestLocalSize(queue: Queue, kernel: ClKernel, given: NdRange)
   const { device } = queue;
   queue.context.checkOwns(kernel, "kernel");
   const code = kernel.codeOn(device);
-  kernel.arguments.bind(device);
+  kernel.arguments.bind(device, code.executable);
   const range = checkRange(kernel, device, given);
   if (volume(range.globalSize) === 0) {
     throw new ClError(cl.CL_INVALID_GLOBAL_WORK_SIZE, "an empty range has no work-groups");

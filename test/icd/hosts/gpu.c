@@ -1,8 +1,6 @@
 /* Scenarios on a GPU, alone and beside the CPU. Without one, the host exits with NO_GPU. */
 #include "host.h"
 
-#define NO_GPU 77
-
 /* Several of the server's pieces, and no multiple of one. */
 #define COUNT (5 * 1024 * 1024 + 128)
 #define BYTES (COUNT * sizeof(int))

@@ -14,6 +14,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* The exit status of a scenario that needs a GPU, where there is none. */
+#define NO_GPU 77
+
 #define EQUAL(got, want) expect_equal((long long)(got), (long long)(want), #got, __LINE__)
 #define OK(call) EQUAL(call, CL_SUCCESS)
 #define TRUE(condition) EQUAL(!!(condition), 1)
