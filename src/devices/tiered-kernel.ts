@@ -2,12 +2,12 @@
 import type { NdRange, Tiling, Triple } from "../compiler/cpu/launch.js";
 import { generalVariant, planLaunch, type Variant } from "../compiler/cpu/plan.js";
 import type { Kernel } from "../compiler/ir/ir.js";
+import { MAX_WORK_GROUP_SIZE } from "../compiler/ir/ops.js";
 import { type KernelFacts, kernelFacts, mayLoop } from "../compiler/kernel-facts.js";
 import type { DeviceKernel, LaunchCommand } from "./device.js";
 import { hasWords, isSameData, isSameRange } from "./same-data.js";
 import { type CodeMaker, type Tier, TieredCode } from "./tiered-code.js";
 
-export const MAX_WORK_GROUP_SIZE = 4096;
 /** Launches that would need a further variant get the general one. */
 export const MAX_VARIANTS = 12;
 /** Code for any image format and sampler is many times larger, so these come before it. */

@@ -39,16 +39,14 @@ const no: Row = () => bool(false);
 const zero32: Row = () => int32(0);
 const zero64: Row = () => int64(0);
 
-/** The compiler fills registers across work-items, so a kernel gains nothing by vector types. */
+/**
+ * The compiler fills registers across work-items, so a kernel gains nothing by vector types, and
+ * a wide one spills. Programs such as hashcat choose their types by the native width too.
+ */
 const scalar: Row = () => int32(1);
 
 /** A `cl_bool` for each of the six forms of the dot product. */
 const noDotIsAccelerated: Row = () => new Uint8Array(6 * 4);
-
-function vectorWidth(elementBytes: number): Row {
-  return ({ description: { type, vectorBytes } }) =>
-    int32(type === "cpu" ? Math.min(16, vectorBytes / elementBytes) : 1);
-}
 
 function partitionSchemes({ equally, byCounts }: PartitionDialect): Row {
   return (device) => (device.canPartition ? int64(equally, byCounts) : int64(0));
@@ -139,14 +137,13 @@ const language: InfoTable<ClDevice> = {
   [cl.CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF]: scalar,
   [cl.CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT]: scalar,
   [cl.CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE]: scalar,
-  [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR]: vectorWidth(1),
-  [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT]: vectorWidth(2),
-  [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_INT]: vectorWidth(4),
-  [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG]: vectorWidth(8),
-  // Halves are computed with as floats.
-  [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF]: vectorWidth(4),
-  [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT]: vectorWidth(4),
-  [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE]: vectorWidth(8),
+  [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR]: scalar,
+  [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT]: scalar,
+  [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_INT]: scalar,
+  [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG]: scalar,
+  [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF]: scalar,
+  [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT]: scalar,
+  [cl.CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE]: scalar,
 };
 
 const memory: InfoTable<ClDevice> = {

@@ -70,6 +70,21 @@ export const idioms: Record<string, Idiom> = {
         OUT += i;
       }`,
   },
+  tree: {
+    body: (random) => `
+      tile[lid] = in[x];
+      uint kept = in[x + 1];
+      for (uint s = ${random.pick(["16", "get_local_size(0) / 2"])}; s > 0; s /= 2) {
+        ${BARRIER}
+        uint at = ${random.pick(["lid", "(lid + 1) * 2 * s - 1 - s"])};
+        if (${random.pick(["lid < s", "lid < s && s != 4"])} && at + s < get_local_size(0)) {
+          tile[at] += tile[at + s];
+          ${random.pick(["", "", "kept += s;"])}
+        }
+      }
+      ${BARRIER}
+      OUT = tile[lid] ^ kept;`,
+  },
   gridStride: {
     body: (random) => `
       uint sum = in[x];

@@ -1,6 +1,7 @@
 /** Bounds on integers, from a few steps of their definitions and the branches above them. */
 import { signedValue } from "../ir/constants.js";
 import { type Block, isPure, type Phi, type PureInst, terminator, type Value } from "../ir/ir.js";
+import { MAX_WORK_GROUP_SIZE } from "../ir/ops.js";
 import { bitWidth, type Type } from "../ir/types.js";
 
 const MAX_DEPTH = 6;
@@ -19,12 +20,20 @@ export function shiftCount({ args, type }: PureInst): bigint | undefined {
 export function possibleBits(value: Value, depth = 0): bigint {
   if (value.op === "const") return value.bits;
   const all = allBits(value.type);
+  if (value.op === "workitem" && value.query === "local_id") return BigInt(MAX_WORK_GROUP_SIZE - 1);
   if (depth === MAX_DEPTH || !isPure(value)) return all;
   const operand = (i: number): bigint => possibleBits(value.args[i], depth + 1);
   switch (value.op) {
     case "zext":
     case "trunc":
       return operand(0) & all;
+    case "add":
+    case "mul": {
+      const right = operand(1);
+      if (right === all) return all;
+      const greatest = value.op === "add" ? operand(0) + right : operand(0) * right;
+      return ((1n << BigInt(greatest.toString(2).length)) - 1n) & all;
+    }
     case "and":
       return operand(0) & operand(1);
     case "or": {

@@ -39,7 +39,7 @@ export function generateKernel(
 ): KernelCode {
   const { flushSubnormals } = module;
   const { code, scratch, remarks, hasLoops } = generateLaneCode(module, kernel, variant, target);
-  const { text, size } = writeLlvm(code, { target, flushSubnormals });
+  const { text, size } = writeLlvm(code, { target, flushSubnormals, hasLoops });
   const maxSize = MAX_SPILL_BYTES / target.registerBytes;
   if (size > maxSize) {
     throw new CompileLimitError(

@@ -171,6 +171,9 @@ export const workItemQueries = [
 ] as const;
 export type WorkItemQuery = (typeof workItemQueries)[number];
 
+/** No device has larger work-groups. A power of two. */
+export const MAX_WORK_GROUP_SIZE = 4096;
+
 /**
  * A sub-group is a run of `width` consecutive linear local ids. Its _active_ work-items are those
  * that come to an instruction together.

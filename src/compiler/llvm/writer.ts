@@ -18,6 +18,8 @@ import { Variables } from "./variables.js";
 export interface Options {
   target: CpuTarget;
   flushSubnormals: boolean;
+  /** The kernel has loops of its own. */
+  hasLoops: boolean;
 }
 
 export interface WrittenModule {
@@ -28,6 +30,11 @@ export interface WrittenModule {
 
 /** LLVM's time for a block grows with the square of its size, in machine instructions. */
 const MAX_BLOCK_SIZE = 600;
+/**
+ * Within a block, LLVM finishes one register's chain of arithmetic before it starts the next, and
+ * the core then waits for each result. Short blocks keep them side by side: a fifth of `blackscholes`.
+ */
+const MAX_INTERLEAVED_SIZE = 96;
 
 class Writer {
   private readonly text = new FunctionText();
@@ -121,7 +128,9 @@ class Writer {
    */
   private boundBlock(): void {
     const { text } = this;
-    if (text.blockSize * this.registersPerValue < MAX_BLOCK_SIZE) return;
+    const isInterleaved = this.registersPerValue >= 4 && !this.options.hasLoops;
+    const limit = isInterleaved ? MAX_INTERLEAVED_SIZE : MAX_BLOCK_SIZE;
+    if (text.blockSize * this.registersPerValue < limit) return;
     const next = text.newLabel();
     this.keptBlocks.push(`ptr blockaddress(@${KERNEL_SYMBOL}, %${next})`);
     text.jump(next);

@@ -104,6 +104,9 @@ class Folder implements Rewriter {
   }
 
   private foldInst(inst: Inst): Value | undefined {
+    // Nothing else can see a work-item's own memory. CLBlast keeps its ids in `volatile` variables.
+    const isAccess = inst.op === "load" || inst.op === "store";
+    if (isAccess && inst.args[0].type === "ptr.private") inst.volatile = false;
     switch (inst.op) {
       case "phi":
         return onlyInput(inst);

@@ -5,6 +5,7 @@
  * between two lanes, but where the source rules out overflow its terms can be widened one by one.
  * So can those of an unsigned index into a small buffer, if their sum is cut to 32 bits again.
  */
+import { possibleBits } from "../analysis/ranges.js";
 import { signedValue } from "../ir/constants.js";
 import { isPure, type PureInst, type Value } from "../ir/ir.js";
 import { bitWidth, type Type } from "../ir/types.js";
@@ -46,9 +47,15 @@ export function greatestCommonDivisor(a: bigint, b: bigint): bigint {
   return greatestCommonDivisor(b, a % b);
 }
 
+/** `16 * i + 3`, or `16 * i | 3`: a sum that carries nothing. */
+function fillsLowBits({ op, type, args: [a, b] }: PureInst): boolean {
+  if ((op !== "add" && op !== "or") || b.op !== "const" || type === "i1") return false;
+  return signedValue(b) >= 0n && (possibleBits(a) & b.bits) === 0n;
+}
+
 /** Whether taking this term's operation apart could lose a carry out of its width. */
 function mayWrap({ extension }: Term, inst: PureInst): boolean {
-  if (inst.type === "i64" || inst.op === "zext") return false;
+  if (inst.type === "i64" || inst.op === "zext" || fillsLowBits(inst)) return false;
   return extension === "zext" || !(inst.nsw || inst.op === "sext");
 }
 
@@ -64,6 +71,7 @@ function distribute(term: Term, inst: PureInst, divergence: Divergence): Term[] 
     extension,
     scale: scale * factor,
   });
+  if (fillsLowBits(inst)) return [part(a, 1n), part(b, 1n)];
   if (inst.op === "add" || inst.op === "sub") {
     // One vector of indices is better than two.
     const shapes = inst.args.map((arg) => divergence.shapeOf(arg));

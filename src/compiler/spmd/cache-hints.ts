@@ -1,15 +1,20 @@
 /** What the caches could be told of a kernel's accesses to global memory. No hint changes a result. */
+import type { Loop } from "../analysis/loops.js";
 import { rootObject } from "../analysis/memory.js";
 import { intConst, signedValue } from "../ir/constants.js";
 import { type Access, type Func, isPure, type Value } from "../ir/ir.js";
 import type { AddressForm } from "./address-form.js";
+import type { Divergence } from "./divergence.js";
 import type { LaneMapping } from "./environment.js";
 import type { Marks } from "./marks.js";
+import type { Step } from "./schedule.js";
 import { dimensionOf } from "./shape-sources.js";
+import { walkStart } from "./walks.js";
 
 /** In bytes. Less leaves too little time to fetch, and more is evicted first. */
 const AHEAD = { least: 256, most: 16_384 };
 const ITERATIONS_AHEAD = 2n;
+const WALK_AHEAD = 1024n;
 const MAX_DEPTH = 12;
 
 /** A uniform count of steps, and the size of each. */
@@ -54,8 +59,24 @@ export class CacheHints {
     }
     // A group loads in a burst and then computes, and the processor's own prefetching stops there.
     const step = this.mapping.localSize ? this.stepToNextGroup(address, 0) : 0;
-    if (!(step > 0 && step <= AHEAD.most)) return undefined;
+    if (!(step > 0)) return undefined;
+    // Where the next group is far off, the next vectors of this one are not.
+    if (step > AHEAD.most) return { count: intConst("i64", 2), bytes: BigInt(AHEAD.least) };
     return { count: intConst("i64", Math.ceil(AHEAD.least / step)), bytes: BigInt(step) };
+  }
+
+  /**
+   * What to fetch before a loop of scalar code. Where each work-item walks a short stretch of an
+   * array, the next ones go on from there, and each mispredicted exit stalls the processor's own
+   * prefetching. Worth a fifth of `spmv`.
+   */
+  beforeLoop(header: Step, divergence: Divergence): AddressForm[] {
+    const loop = divergence.schedule.loops.loopOf(header.block) as Loop;
+    if (this.mapping.lanes > 1 || loop.children.length > 0) return [];
+    return [...loop.blocks]
+      .flatMap(({ insts }) => insts.filter(({ args }) => args[0]?.type === "ptr.global"))
+      .flatMap((inst) => walkStart(inst, loop, divergence) ?? [])
+      .map((start) => ({ ...start, offset: start.offset + WALK_AHEAD }));
   }
 
   /** How much greater a value is in the next work-group along dimension 0, or NaN. */
@@ -70,8 +91,10 @@ export class CacheHints {
       if (value.query === "group_id") return 1;
       return value.query === "global_id" ? (this.mapping.localSize?.[0] as number) : 0;
     }
-    if (!isPure(value)) return 0;
     if (depth === MAX_DEPTH) return Number.NaN;
+    // A counter is as far ahead as its start, and a wrong guess costs only a prefetch.
+    if (value.op === "phi") return this.stepToNextGroup(value.args[0], depth + 1);
+    if (!isPure(value)) return 0;
     const steps = value.args.map((arg) => this.stepToNextGroup(arg, depth + 1));
     if (steps.every((step) => step === 0)) return 0;
     const [a, b] = steps;

@@ -8,12 +8,13 @@
 import type { Loop } from "../analysis/loops.js";
 import type { Variant } from "../cpu/plan.js";
 import type { VectorTarget } from "../cpu/target.js";
-import { type Inst, isInst, type Value } from "../ir/ir.js";
+import { type Block, type Inst, isInst, type Value } from "../ir/ir.js";
 import { byteSize } from "../ir/types.js";
 import { type AccessGroup, accessType, groupAccesses } from "./access-groups.js";
 import { addressForm } from "./address-form.js";
 import type { Divergence } from "./divergence.js";
 import type { Step } from "./schedule.js";
+import { isUniform } from "./shape.js";
 import { reasonToWait } from "./waiting.js";
 
 export interface WidthChoice {
@@ -124,20 +125,21 @@ function carriedRegisters(header: Step, loop: Loop, divergence: Divergence): num
       }
     }
   }
-  const loadsVector = (inst: Inst): boolean => inst.op === "load" && isWide(inst, divergence);
-  if ([...loop.blocks].some(({ insts }) => insts.some(loadsVector))) count += 1;
+  // A record's fields are loaded whole, and then shuffled into as many registers again.
+  count += Math.max(2 * mostFields(loop.blocks, divergence) - 1, 0);
   // Lanes that leave early need a mask, their results kept, and room to work both out.
   if (divergence.diverges(header)) count += 3;
   // A value that the loop only reads can stay in memory at little cost.
   return count + outside.size / 2;
 }
 
-/** The registers that the widest record fills, such as a `float16`, at one for a value. */
-function recordRegisters(divergence: Divergence): number {
-  let most = 1;
-  for (const { block } of divergence.schedule.steps) {
-    for (const { members } of groupAccesses(block, divergence).values()) {
-      most = Math.max(most, members.length);
+/** The fields of the widest record, such as a `float16`, that lanes each move in these blocks. */
+function mostFields(blocks: Iterable<Block>, divergence: Divergence): number {
+  let most = 0;
+  for (const block of blocks) {
+    for (const { members, anchor } of groupAccesses(block, divergence).values()) {
+      if (!isUniform(divergence.shapeOf(anchor.access.args[0])))
+        most = Math.max(most, members.length);
     }
   }
   return most;
@@ -154,7 +156,10 @@ function registersPerValue(divergence: Divergence, target: VectorTarget, variant
       size += isContiguous(group, divergence) ? group.members.length : PIECEMEAL_SIZE;
     }
   }
-  let carried = recordRegisters(divergence);
+  let carried = mostFields(
+    steps.map(({ block }) => block),
+    divergence,
+  );
   for (const header of steps.filter(({ latch }) => latch)) {
     const loop = loops.loopOf(header.block) as Loop;
     if (loop.children.length > 0) continue;

@@ -114,7 +114,10 @@ class RegionWriter {
       this.followers.add(undefined);
     }
     const frameStep = shared.regions.size > 1 ? shared.frame.bytes : 0;
-    forEachVector(builder, shared.environment, frameStep, (place) => this.writeVector(place));
+    const skipsIdle = shared.regions.size > 1;
+    forEachVector(builder, shared.environment, { frameStep, skipsIdle }, (place) =>
+      this.writeVector(place),
+    );
     for (const kept of this.passedOnce) {
       const { held, passed } = this.onceOf(kept);
       builder.assign(held, passed);

@@ -110,6 +110,10 @@ export class LaneBuilder {
     this.append({ op: "store", results: [], args: [address, value], memory });
   }
 
+  prefetch(address: Operand): void {
+    this.append({ op: "prefetch", results: [], args: [address] });
+  }
+
   jump(target: LaneBlock): void {
     this.block.exit = { op: "jump", args: [], targets: [target] };
   }

@@ -1,6 +1,7 @@
 /** The loops around widened code: over the tiles of a call, and over the vectors of a tile. */
 import { launchLayout } from "../cpu/launch.js";
 import { type Environment, ROW_DIMENSION } from "./environment.js";
+import { busyExtent } from "./idle-vectors.js";
 import { LaneBuilder } from "./lane-builder.js";
 import { type LaneBlock, literal, type Operand, type Register, register } from "./lane-ir.js";
 
@@ -11,14 +12,16 @@ function repeat(
   builder: LaneBuilder,
   counter: Register,
   step: number,
-  end: Operand,
+  end: Operand | (() => Operand),
   body: () => void,
 ): void {
   const head = builder.continueInNewBlock();
   body();
+  const limit = typeof end === "function" ? end() : end;
+  if (limit.kind === "literal" && limit.bits <= step) return;
   builder.assign(counter, builder.binary("add", counter, step));
   const after = builder.newBlock();
-  builder.branch(builder.compare("ult", counter, end), head, after);
+  builder.branch(builder.compare("ult", counter, limit), head, after);
   builder.block = after;
 }
 
@@ -67,17 +70,24 @@ function placeTile(builder: LaneBuilder, environment: Environment, dimension: nu
   builder.assign(environment.tileExtent[dimension], builder.binary("umin", size, left));
 }
 
+function knownExtent(extent: Operand): number {
+  return extent.kind === "literal" ? Number(extent.bits) : Infinity;
+}
+
 /** The registers that say which vector is running. */
 export interface VectorPlace {
   localId: Register[];
   frame: Register;
 }
 
-/** Runs `body` for each vector of the tile. The frame moves on by `frameStep` bytes after each. */
+/**
+ * Runs `body` for each vector of the tile. The frame moves on by `frameStep` bytes after each. If
+ * `skipsIdle`, the last vectors of a one-dimensional group are left out where they would do nothing.
+ */
 export function forEachVector(
   builder: LaneBuilder,
   environment: Environment,
-  frameStep: number,
+  { frameStep, skipsIdle }: { frameStep: number; skipsIdle: boolean },
   body: (place: VectorPlace) => void,
 ): void {
   const { dimension: laneDimension, lanes, rows } = environment.mapping;
@@ -85,6 +95,8 @@ export function forEachVector(
   const frame = register("ptr.private", false);
   const frameOffset = environment.readLaunch(builder, "i64", launchLayout.frameOffset);
   builder.assign(frame, builder.ptradd(environment.scratch, frameOffset));
+
+  const extents = DIMENSIONS.map((dimension) => environment.extent(builder, dimension));
 
   const nest = ([dimension, ...inner]: number[]): void => {
     if (dimension === undefined) {
@@ -95,9 +107,23 @@ export function forEachVector(
     const across = dimension === ROW_DIMENSION ? rows : 1;
     const step = dimension === laneDimension ? lanes : across;
     builder.assign(localId[dimension], literal("i64", 0));
-    const extent = environment.extent(builder, dimension);
-    if (extent.kind === "literal" && extent.bits <= step) nest(inner);
-    else repeat(builder, localId[dimension], step, extent, () => nest(inner));
+    const extent = extents[dimension];
+    const known = knownExtent(extent);
+    if (known <= step) {
+      nest(inner);
+      return;
+    }
+    const isOnlyLoop = extents.every((other) => other === extent || knownExtent(other) === 1);
+    let start = builder.block;
+    const end = (): Operand => {
+      if (!skipsIdle || !isOnlyLoop || known === Infinity) return extent;
+      const code = { start, end: builder.block, localId: localId[dimension] };
+      return literal("i64", busyExtent(code, known, step));
+    };
+    repeat(builder, localId[dimension], step, end, () => {
+      start = builder.block;
+      nest(inner);
+    });
   };
   // Rows that run together share loads, which the next rows then find in the cache.
   const innermost = rows > 1 ? ROW_DIMENSION : laneDimension;

@@ -8,34 +8,26 @@
  * Needs:  canonical loops.
  * Leaves: reducible control flow, and instructions to fold.
  */
-import { asCounter, isInvariant } from "../analysis/counters.js";
 import type { Loop } from "../analysis/loops.js";
 import { counterInputs } from "../analysis/trip-count.js";
-import { type Access, type Block, type Func, type Inst, phis, terminator } from "../ir/ir.js";
+import { type Block, type Func, type Inst, phis, terminator } from "../ir/ir.js";
 import { byteSize } from "../ir/types.js";
 import { unrollCounted } from "../passes/unroll-counted.js";
 import type { Remark } from "../remark.js";
 import { isInOtherSpace } from "./access-groups.js";
-import { addressForm } from "./address-form.js";
 import type { Divergence } from "./divergence.js";
 import { isUniform } from "./shape.js";
+import { walkStart } from "./walks.js";
 
 /** What one lane loads in an unrolled iteration: the narrowest vector register. */
 const PIECE_BYTES = 16;
 const MAX_COPIES = 4;
 const MIN_MOVES = 3;
 
-/** Whether the load takes the next element in each iteration, far from the next lane's. */
-function walks(load: Access, loop: Loop, divergence: Divergence): boolean {
-  const [address] = load.args;
+/** Whether each lane's address is far from the next lane's. */
+function isApart({ args: [address] }: Inst, divergence: Divergence): boolean {
   const shape = divergence.shapeOf(address);
-  if (address.type === "ptr.private" || load.volatile) return false;
-  if (shape.kind !== "varying" && Math.abs(shape.stride) < PIECE_BYTES) return false;
-  const { root, terms } = addressForm(address, divergence);
-  const moving = terms.filter(({ value }) => !isInvariant(value, loop));
-  const step = moving.length === 1 && asCounter(moving[0].value, loop)?.step;
-  if (!isInvariant(root, loop) || !step || step.op !== "const") return false;
-  return Number(step.bits * moving[0].scale) === byteSize(load.type);
+  return shape.kind === "varying" || Math.abs(shape.stride) >= PIECE_BYTES;
 }
 
 function findWalk(loop: Loop, divergence: Divergence): Inst | undefined {
@@ -43,8 +35,8 @@ function findWalk(loop: Loop, divergence: Divergence): Inst | undefined {
   const stores = insts.filter(({ op }) => op === "store" || op === "atomic");
   return insts.find(
     (inst) =>
-      inst.op === "load" &&
-      walks(inst, loop, divergence) &&
+      walkStart(inst, loop, divergence) &&
+      isApart(inst, divergence) &&
       stores.every((store) => store.op === "store" && isInOtherSpace(store, inst)),
   );
 }

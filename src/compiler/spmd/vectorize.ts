@@ -96,7 +96,7 @@ function reshapeLoops(copy: Copy, native: LaneMapping, settings: VectorizeSettin
   const { fn } = copy;
   const { remarks } = copy.marks;
   const steps = [
-    () => unrollByFour(fn, copy.study(native), remarks),
+    () => settings.variant.effort === "full" && unrollByFour(fn, copy.study(native), remarks),
     () => splitLoops(fn, copy.study(native), settings.target.registerCount, remarks),
   ];
   for (const step of steps) {
@@ -168,8 +168,9 @@ function arrangeSubGroups(usual: Copy, { variant }: VectorizeSettings): Arrangem
 function arrangeFreely(plain: Copy, hasLoops: boolean, settings: VectorizeSettings): Arrangement {
   const { variant, target } = settings;
   const native = mapLanes(variant, nativeLanes(target));
-  const takesPains = variant.effort === "full" && variant.maxLanes > 1;
-  if (takesPains && hasLoops) reshapeLoops(plain, native, settings);
+  const isWorthTuning = (variant.effort !== "draft" || hasLoops) && variant.maxLanes > 1;
+  const takesPains = isWorthTuning && variant.effort === "full";
+  if (isWorthTuning && hasLoops) reshapeLoops(plain, native, settings);
 
   const { lanes, reason } = chooseWidth(plain.study(native), target, variant);
   const mayJam = takesPains && hasLoops && lanes > 1;
@@ -177,7 +178,7 @@ function arrangeFreely(plain: Copy, hasLoops: boolean, settings: VectorizeSettin
   const copies = jammed ?? plainCopies(plain, mapLanes(variant, lanes));
   if (takesPains && lanes > 1) addCoherentPaths(copies);
   const { usual, mapping } = copies;
-  const hints = takesPains ? new CacheHints(usual.fn, usual.marks, mapping) : undefined;
+  const hints = isWorthTuning ? new CacheHints(usual.fn, usual.marks, mapping) : undefined;
   return { ...copies, hints, reason };
 }
 

@@ -8,6 +8,7 @@ import { type AddressForm, addressForm, isExclusive } from "./address-form.js";
 import type { CacheHints } from "./cache-hints.js";
 import type { LaneBuilder } from "./lane-builder.js";
 import { isLiteral, laneArguments, literal, type Operand, register } from "./lane-ir.js";
+import type { Step } from "./schedule.js";
 import { isUniform } from "./shape.js";
 import type { WideValues } from "./wide-values.js";
 import { AddressWidener, type WideAddress } from "./widen-address.js";
@@ -125,6 +126,12 @@ export class AccessWidener {
     builder.append({ ...common, results, args, scale: address.scale });
   }
 
+  prefetchBefore(header: Step): void {
+    for (const form of this.hints?.beforeLoop(header, this.values.divergence) ?? []) {
+      this.builder.prefetch(this.addresses.firstLane(form));
+    }
+  }
+
   private prefetch({ access, form }: Member, { pointer, stride }: WideAddress): void {
     const { builder, values } = this;
     const ahead = stride > 0 && stride <= LINE_BYTES && this.hints?.lookAhead(access, form);
@@ -132,7 +139,7 @@ export class AccessWidener {
     const count = builder.resize("sext", values.stored(ahead.count), "i64");
     const start = builder.ptradd(pointer, builder.binary("mul", count, ahead.bytes));
     for (let offset = 0; offset < stride * values.divergence.lanes; offset += LINE_BYTES) {
-      builder.append({ op: "prefetch", results: [], args: [builder.ptradd(start, offset)] });
+      builder.prefetch(builder.ptradd(start, offset));
     }
   }
 

@@ -230,6 +230,7 @@ class Widener {
       return;
     }
     if (!second) {
+      if (first.latch && first.latch !== step) this.accesses.prefetchBefore(first);
       this.takeEdge(step, first);
       return;
     }

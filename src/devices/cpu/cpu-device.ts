@@ -1,6 +1,7 @@
 /** The native CPU device. Opening it is cheap: LLVM and the threads are first needed by a kernel. */
 import { SUB_GROUP_WIDTH } from "../../compiler/cpu/target.js";
 import type { Module } from "../../compiler/ir/ir.js";
+import { MAX_WORK_GROUP_SIZE } from "../../compiler/ir/ops.js";
 import { isEmpty } from "../box.js";
 import type {
   Command,
@@ -12,7 +13,6 @@ import type {
   Stream,
 } from "../device.js";
 import { usableCpus, usableMemoryBytes } from "../system.js";
-import { MAX_WORK_GROUP_SIZE } from "../tiered-kernel.js";
 import { Dispatcher, TaskList } from "./dispatcher.js";
 import { chooseLevel, hostProcessor, type Processor } from "./host.js";
 import type { Job } from "./job.js";

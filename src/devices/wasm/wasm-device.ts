@@ -1,6 +1,7 @@
 /** The CPU device on WebAssembly, for any host. Opening it starts no Worker. */
 import { SUB_GROUP_WIDTH } from "../../compiler/cpu/target.js";
 import type { Module } from "../../compiler/ir/ir.js";
+import { MAX_WORK_GROUP_SIZE } from "../../compiler/ir/ops.js";
 import { isEmpty } from "../box.js";
 import type {
   Command,
@@ -11,7 +12,6 @@ import type {
   HostMemory,
   Stream,
 } from "../device.js";
-import { MAX_WORK_GROUP_SIZE } from "../tiered-kernel.js";
 import type { Units } from "./control.js";
 import { Dispatcher, toNanoseconds } from "./dispatcher.js";
 import type { Job } from "./engine.js";
