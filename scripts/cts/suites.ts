@@ -1,7 +1,7 @@
 /** The suites of the Khronos OpenCL-CTS that WeftCL is held to, and how each is run. */
 
 export interface Suite {
-  group: "core" | "numeric" | "images";
+  group: "core" | "numeric" | "images" | "modern";
   /** Its binary is `test_NAME`. */
   name: string;
   /** The suite's own flags, which shorten the exhaustive ones. */
@@ -43,4 +43,12 @@ export const SUITES: readonly Suite[] = [
   { group: "images", name: "kernel_image_methods" },
   { group: "images", name: "samplerless_reads" },
   { group: "images", name: "image_streams" },
+  { group: "modern", name: "generic_address_space" },
+  { group: "modern", name: "workgroups" },
+  { group: "modern", name: "subgroups" },
+  { group: "modern", name: "c11_atomics" },
+  { group: "modern", name: "non_uniform_work_group" },
+  { group: "modern", name: "svm" },
+  { group: "modern", name: "spirv_new" },
+  { group: "modern", name: "cl_ext_cxx_for_opencl" },
 ];

@@ -7,7 +7,7 @@ import {
   arrayTypeOf,
   holdSameElements,
   SCALAR_ARRAYS,
-  scalarWithin,
+  scalarsWithin,
 } from "./arrays.js";
 import { DeviceBuffer } from "./buffer.js";
 import { checkInteger, isRecord, withArticle } from "./checks.js";
@@ -142,10 +142,10 @@ function bindBuffer(
     if (writable) throw wrongArgument(`${what} is not const, so it`, "a buffer of structs", value);
     return { kind: "array", array: { bytes: encodeList(element, value, what), writable, what } };
   }
-  const scalar = scalarWithin(element);
-  const wanted = scalar && SCALAR_ARRAYS[scalar];
+  const choices = scalarsWithin(element).map((scalar) => SCALAR_ARRAYS[scalar]);
+  const wanted = choices.at(0);
   const fits = (given: ArrayType | undefined): boolean =>
-    !wanted || !given || holdSameElements(given, wanted);
+    !wanted || !given || choices.some((choice) => holdSameElements(given, choice));
 
   if (value instanceof DeviceBuffer && fits(value.type)) {
     checkWholeElements(value.byteLength, element.size, what);

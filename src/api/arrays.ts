@@ -68,6 +68,13 @@ export function scalarWithin(type: DataType): ScalarName | undefined {
   return type.kind === "scalar" || type.kind === "vector" ? type.scalar : undefined;
 }
 
+/** The same, and then the unsigned type that a signless one also stands for. */
+export function scalarsWithin(type: DataType): ScalarName[] {
+  if (type.kind === "array") return scalarsWithin(type.element);
+  if (type.kind !== "scalar" && type.kind !== "vector") return [];
+  return type.isSignless ? [type.scalar, `u${type.scalar}` as ScalarName] : [type.scalar];
+}
+
 export function bytesOf(view: ArrayBufferView): Uint8Array {
   return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 }

@@ -72,9 +72,9 @@ export class Context extends Resource {
     return this.devices.some(isLost);
   }
 
-  /** Compiles OpenCL C. A fault in it rejects with a `BuildError`. */
+  /** Compiles source text, or SPIR-V from its bytes. A fault in it rejects with a `BuildError`. */
   build<Kernels = Record<string, Arguments>>(
-    source: string | ProgramSource<Kernels>,
+    source: string | Uint8Array | ProgramSource<Kernels>,
     options: BuildOptions = {},
   ): Promise<Program<Kernels>> {
     return Program.fromSource(this, source, options);

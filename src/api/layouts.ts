@@ -1,5 +1,6 @@
 /** Struct types: where the compiler put each field. */
 import type { DataType, Field } from "../compiler/signature.js";
+import { scalarsWithin } from "./arrays.js";
 import { isRecord } from "./checks.js";
 import type { Parameter } from "./parameters.js";
 
@@ -72,7 +73,8 @@ export function sameLayout(first: DataType, second: DataType): boolean {
     return sameLayout(first.element, second.element);
   }
   if (isComposite(first) && isComposite(second)) return sameFields(first, second);
-  return !("scalar" in first && "scalar" in second) || first.scalar === second.scalar;
+  const [ours, theirs] = [scalarsWithin(first), scalarsWithin(second)];
+  return ours.length === 0 || ours.some((scalar) => theirs.includes(scalar));
 }
 
 function sameFields(first: Composite, second: Composite): boolean {

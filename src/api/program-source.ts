@@ -6,6 +6,8 @@ import type { BuildOptions } from "./program.js";
 export interface ProgramSource<Kernels> {
   /** OpenCL C that needs no other file. */
   readonly source: string;
+  /** The words of a SPIR-V module. With these, `source` is empty. */
+  readonly spirv?: readonly number[];
   /** The options that the types were made under. Those given to `build` follow them. */
   readonly options: string;
   readonly fileName: string;
@@ -18,16 +20,21 @@ export interface ProgramSource<Kernels> {
  * @internal
  */
 export function combine(
-  given: string | ProgramSource<unknown>,
+  given: string | Uint8Array | ProgramSource<unknown>,
   { options = "", fileName }: BuildOptions,
-): { source: string; options: string; fileName?: string } {
+): { source: string | Uint8Array; options: string; fileName?: string } {
   if (typeof options !== "string") throw invalid("'options'", "a string", options);
-  if (typeof given === "string") return { source: given, options, fileName };
+  if (typeof given === "string" || given instanceof Uint8Array)
+    return { source: given, options, fileName };
   if (!isRecord(given) || typeof given.source !== "string" || typeof given.options !== "string") {
-    throw invalid("the source", "a string, or a generated module's default export", given);
+    throw invalid(
+      "the source",
+      "a string, SPIR-V in a Uint8Array, or a generated module's default export",
+      given,
+    );
   }
   return {
-    source: given.source,
+    source: given.spirv ? new Uint8Array(Uint32Array.from(given.spirv).buffer) : given.source,
     options: `${given.options} ${options}`.trim(),
     fileName: fileName ?? given.fileName,
   };

@@ -1,4 +1,4 @@
-/** Programs: built OpenCL C, and the kernels in it. */
+/** Programs: built OpenCL C or SPIR-V, and the kernels in it. */
 import { readForeignParameters } from "#host";
 import type { Diagnostic } from "../compiler/diagnostics.js";
 import type { Handle } from "../driver/index.js";
@@ -12,12 +12,15 @@ import { compositesOf, type StructType } from "./layouts.js";
 import { type Parameter, parameterOf } from "./parameters.js";
 import { combine, type ProgramSource } from "./program-source.js";
 import { ContextResource, type ResourceKind } from "./resource.js";
+import { specialize } from "./specialization.js";
 
 export interface BuildOptions {
   /** As for `clBuildProgram`: `-D N=4 -I include -cl-fast-relaxed-math`. */
   options?: string;
   /** What diagnostics call the source. */
   fileName?: string;
+  /** For SPIR-V: the values of specialization constants, by their ids. */
+  constants?: Readonly<Record<number, number | bigint | boolean>>;
 }
 
 export interface BuildDiagnostic {
@@ -76,11 +79,21 @@ export class Program<Kernels = Record<string, Arguments>> extends ContextResourc
   /** @internal */
   static async fromSource<Kernels>(
     context: Context,
-    given: string | ProgramSource<Kernels>,
+    given: string | Uint8Array | ProgramSource<Kernels>,
     settings: BuildOptions,
   ): Promise<Program<Kernels>> {
-    checkOptions(settings, ["options", "fileName"]);
+    checkOptions(settings, ["options", "fileName", "constants"]);
     const { source, options, fileName } = combine(given, settings);
+    const { constants } = settings;
+    if (typeof source !== "string") {
+      const handle = context.driver.createProgramWithIL(context.handle, source);
+      const program = new Program<Kernels>(PROGRAM, context, handle);
+      return (constants === undefined ? program : program.#specialize(source, constants)).#build(
+        options,
+      );
+    }
+    if (constants !== undefined)
+      throw invalid("'constants'", "left out for source text", constants);
     const heading = fileName === undefined ? "" : `#line 1 ${JSON.stringify(fileName)}\n`;
     // The last newline keeps an empty source from being the length 0, which C reads as "unknown".
     const text = `${heading}${source.replace(/^\uFEFF/, "")}\n`;
@@ -99,6 +112,16 @@ export class Program<Kernels = Record<string, Arguments>> extends ContextResourc
     const binaries = devices.map(() => binary);
     const handle = context.driver.createProgramWithBinary(context.handle, devices, binaries, null);
     return new Program<Kernels>(PROGRAM, context, handle).#build("");
+  }
+
+  #specialize(module: Uint8Array, constants: BuildOptions["constants"]): this {
+    try {
+      specialize(this, module, constants);
+      return this;
+    } catch (error) {
+      this.release();
+      throw error;
+    }
   }
 
   async #build(options: string, source?: string): Promise<this> {

@@ -2,7 +2,14 @@
 import { halfBits, halfValue } from "../compiler/ir/half.js";
 import type { DataType, Field, ScalarName } from "../compiler/signature.js";
 import { CL_INVALID_ARG_SIZE, CL_INVALID_ARG_VALUE, ClError } from "../driver/index.js";
-import { allocateArray, arrayTypeOf, bytesOf, holdSameElements, SCALAR_ARRAYS } from "./arrays.js";
+import {
+  allocateArray,
+  arrayTypeOf,
+  bytesOf,
+  holdSameElements,
+  SCALAR_ARRAYS,
+  scalarsWithin,
+} from "./arrays.js";
 import { describe, isRecord, withArticle } from "./checks.js";
 import { type Composite, isComposite, namedFields } from "./layouts.js";
 import { SCALAR_ACCESS } from "./scalars.js";
@@ -56,12 +63,22 @@ export function scalarType(scalar: ScalarName): DataType {
 }
 
 export function elementOf(type: Sequence): DataType {
-  return type.kind === "array" ? type.element : scalarType(type.scalar);
+  if (type.kind === "array") return type.element;
+  const { scalar, isSignless } = type;
+  const component = scalarType(scalar);
+  return isSignless ? { kind: "scalar", scalar, size: component.size, isSignless } : component;
 }
 
 /** No other opaque type has one byte. */
 export function isBool(type: DataType): boolean {
   return type.kind === "opaque" && type.size === 1;
+}
+
+/** A signless integer takes whatever either sign can hold. */
+function scalarFor(type: DataType, value: unknown): ScalarName {
+  const choices = scalarsWithin(type);
+  const isNegative = (typeof value === "number" || typeof value === "bigint") && value < 0;
+  return choices[isNegative ? 0 : choices.length - 1];
 }
 
 class Encoder {
@@ -77,7 +94,7 @@ class Encoder {
         if (type.scalar === "float" || type.scalar === "double") {
           this.float(at, type.scalar, value, what);
         } else {
-          this.integer(at, type.scalar, value, what);
+          this.integer(at, scalarFor(type, value), value, what);
         }
         break;
       case "vector":

@@ -13,9 +13,10 @@ import { renderDiagnostics } from "../compiler/render-diagnostics.js";
 import { readSettings } from "../devices/cpu/settings.js";
 import { usableCpus } from "../devices/system.js";
 import { ENVIRONMENT } from "../typegen/compile-file.js";
+import { buildAsSpirv } from "../typegen/compile-spirv.js";
 import { emitTypes } from "./emit-types.js";
 import { UsageError } from "./errors.js";
-import { readSource, withSourceFolder } from "./files.js";
+import { readBytes, withSourceFolder } from "./files.js";
 
 interface BuildRequest {
   options?: string;
@@ -38,11 +39,10 @@ export async function buildFile(file: string, request: BuildRequest): Promise<vo
   const options = parseBuildOptions(withSourceFolder(request.options ?? "", file), "build");
   const isWasm = await showsWasm(request);
   const environment = isWasm ? { ...ENVIRONMENT, hasFma: false } : ENVIRONMENT;
-  const { module, diagnostics } = build(
-    { name: file, text: readSource(file) },
-    options,
-    environment,
-  );
+  const bytes = readBytes(file);
+  const { module, diagnostics } =
+    buildAsSpirv(file, bytes, options, environment) ??
+    build({ name: file, text: bytes.toString() }, options, environment);
   process.stderr.write(renderDiagnostics(diagnostics));
   if (!module) {
     process.exitCode = 1;

@@ -18,10 +18,6 @@ export function readBytes(path: string): Buffer {
   return withFile("read", path, () => readFileSync(path));
 }
 
-export function readSource(path: string): string {
-  return withFile("read", path, () => readFileSync(path, "utf8"));
-}
-
 /** Lets `#include "a.h"` find the files beside the source, from any current folder. */
 export function withSourceFolder(options: string, path: string): string {
   const folder = dirname(path).replaceAll('"', '\\"');

@@ -76,7 +76,7 @@ function addBuildCommand(program: Command): void {
   program
     .command("build")
     .description("check a file, and print the code of its kernels")
-    .argument("<FILE.cl>", "OpenCL C source")
+    .argument("<FILE.cl>", "OpenCL C source, C++ for OpenCL, or a SPIR-V module")
     .option("--options <TEXT>", "build options, as for clBuildProgram")
     .addOption(
       new Option("--emit <FORM>", "the code to print").choices([
@@ -104,7 +104,7 @@ function addRunCommand(program: Command): void {
   program
     .command("run")
     .description("run a kernel on numbers, .npy arrays and PNG images")
-    .argument("<FILE.cl>", "OpenCL C source")
+    .argument("<FILE.cl>", "OpenCL C source, C++ for OpenCL, or a SPIR-V module")
     .option("--kernel <NAME>", "the kernel to run, if the file has several")
     .requiredOption("--global <X[,Y[,Z]]>", "the count of work-items", parseSizes)
     .option("--local <X[,Y[,Z]]>", "the size of a work-group", parseSizes)
@@ -115,6 +115,7 @@ function addRunCommand(program: Command): void {
       addPair,
     )
     .option("--options <TEXT>", "build options, as for clBuildProgram")
+    .option("--constant <ID=VALUE>", "set a specialization constant of SPIR-V", addPair)
     .option("--platform <NAME>", "use an installed driver, by part of its name")
     .addOption(new Option("--device <TYPE>", "the type of device").choices(["cpu", "gpu"]))
     .addHelpText("after", RUN_HELP)

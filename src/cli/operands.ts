@@ -1,5 +1,5 @@
 /** Turns the VALUE of `--arg NAME=VALUE` into an argument, as the parameter's type directs. */
-import { SCALAR_ARRAYS, scalarWithin, viewAs } from "../api/arrays.js";
+import { SCALAR_ARRAYS, scalarsWithin, scalarWithin, viewAs } from "../api/arrays.js";
 import { parseNumber } from "../api/parse-number.js";
 import { ADDRESSING_MODES, FILTER_MODES } from "../api/sampler.js";
 import { halfValue } from "../compiler/ir/half.js";
@@ -59,7 +59,7 @@ export function isNpyPath(text: string): boolean {
 function readArray(path: string, type: DataType): NpyArray {
   const array = decodeNpy(readBytes(path), path);
   const scalar = scalarWithin(type);
-  if (scalar && DTYPES[array.dtype].scalar !== scalar) {
+  if (scalar && !scalarsWithin(type).includes(DTYPES[array.dtype].scalar)) {
     const needed = dtypeOf(scalar);
     const fix = `convert it with array.astype(numpy.${needed})`;
     throw new UsageError(`${path} holds ${array.dtype}, not ${needed}; ${fix}`);
@@ -71,15 +71,19 @@ function parseValue(type: DataType, text: string): Value {
   const scalar = scalarWithin(type);
   if (!scalar) return isNpyPath(text) ? readArray(text, type).bytes : parseFields(text);
 
+  const unsigned = scalarsWithin(type).at(-1) as ScalarName;
+  const parse = (part: string): number | bigint =>
+    parseNumber(part.startsWith("-") ? scalar : unsigned, part);
   const numbers = isNpyPath(text)
-    ? numbersIn(readArray(text, type), scalar)
-    : text.split(",").map((part) => parseNumber(scalar, part.trim()));
+    ? numbersIn(readArray(text, type))
+    : text.split(",").map((part) => parse(part.trim()));
   if (type.kind !== "scalar") return numbers;
   if (numbers.length === 1) return numbers[0];
   throw new UsageError(`expected one number, but '${text}' gives ${numbers.length}`);
 }
 
-function numbersIn({ bytes }: NpyArray, scalar: ScalarName): (number | bigint)[] {
+function numbersIn({ bytes, dtype }: NpyArray): (number | bigint)[] {
+  const { scalar } = DTYPES[dtype];
   if (scalar === "half") return Array.from(viewAs(Uint16Array, bytes), halfValue);
   return [...viewAs(SCALAR_ARRAYS[scalar], bytes)];
 }

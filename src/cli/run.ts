@@ -1,7 +1,8 @@
 /** `weftcl run`. Every argument and output is checked before the kernel starts. */
 import { createContext, type Kernel, type Program } from "../index.js";
+import { isSpirvFile } from "../typegen/compile-spirv.js";
 import { UsageError } from "./errors.js";
-import { OutputFile, readSource, withSourceFolder } from "./files.js";
+import { OutputFile, readBytes, withSourceFolder } from "./files.js";
 import { type Operand, parseOperand } from "./operands.js";
 import { planOutput } from "./outputs.js";
 
@@ -14,6 +15,7 @@ export interface RunRequest {
   local?: number[];
   arg?: Pair[];
   out?: Pair[];
+  constant?: Pair[];
   options?: string;
   platform?: string;
   device?: "cpu" | "gpu";
@@ -21,10 +23,12 @@ export interface RunRequest {
 
 export async function runKernel(request: RunRequest): Promise<void> {
   const { file, global, local, platform, device } = request;
-  const source = readSource(file);
+  const bytes = readBytes(file);
+  const source = isSpirvFile(file, bytes) ? bytes : bytes.toString();
   const context = await createContext({ platform, device, profiling: true });
   const options = withSourceFolder(request.options ?? "", file);
-  const program = await context.build(source, { options, fileName: file });
+  const constants = request.constant && Object.fromEntries(request.constant.map(parseConstant));
+  const program = await context.build(source, { options, fileName: file, constants });
   if (program.log.trim()) console.error(program.log.trimEnd());
 
   const kernel = chooseKernel(program, request);
@@ -51,6 +55,13 @@ export async function runKernel(request: RunRequest): Promise<void> {
   }
   OutputFile.replaceAll(files);
   console.error(`${kernel.name} ran in ${milliseconds.toFixed(3)} ms on ${context.device.name}`);
+}
+
+function parseConstant([id, text]: Pair): [string, number | bigint | boolean] {
+  if (text === "true" || text === "false") return [id, text === "true"];
+  const value = text.trim() === "" ? Number.NaN : Number(text);
+  if (Number.isNaN(value)) throw new UsageError(`constant ${id} must be a number, true or false`);
+  return [id, /^-?\d+$/.test(text) && !Number.isSafeInteger(value) ? BigInt(text) : value];
 }
 
 function chooseKernel(program: Program, { file, kernel }: RunRequest): Kernel {

@@ -40,6 +40,7 @@ function readTokens(
   environment: Environment,
   log: Log,
 ): Token[] {
+  if (options.cxx) log.fatal(undefined, "only OpenCL C is taken here, and not C++ for OpenCL");
   if (!supportedStandards.includes(options.standard)) {
     log.fatal(undefined, `this device has no OpenCL C ${(options.standard / 100).toFixed(1)}`, {
       hint: "use -cl-std=CL1.2 or -cl-std=CL3.0",

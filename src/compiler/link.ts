@@ -2,13 +2,15 @@
  * Joins modules into one, and binds each import to its definition.
  *
  * Leaves: the inputs unchanged, though the result of linking one module shares that module's
- *         functions and variables. A library keeps every definition and may still have imports.
- *         Any other result holds only what its kernels reach, and has no imports.
+ *         functions and variables, and runs its constructors on them. A library keeps every
+ *         definition and may still have imports. Any other result holds only what its kernels
+ *         reach, and has no imports.
  */
 import type { Log } from "./diagnostics.js";
-import type { Block, Func, Global, Inst, Module, Value } from "./ir/ir.js";
+import type { Block, Func, Global, Inst, Kernel, Module, Value } from "./ir/ir.js";
 import { findRecursion, isFunc, type ModuleSymbol, referenceGraph } from "./ir/symbols.js";
 import { spaceOf } from "./ir/types.js";
+import { runInitializers } from "./run-initializers.js";
 
 const strengths = { import: 0, shared: 1, export: 2, internal: 2 };
 
@@ -85,15 +87,19 @@ function merge(modules: Module[], log: Log): Module {
   }
   const kernels = modules
     .flatMap((module) => module.kernels)
-    .map(({ signature, entry }) => ({ signature, entry: rebind(entry) }));
+    .map((kernel) => ({ ...kernel, entry: rebind(kernel.entry) }));
   // The mode is the whole kernel's, so code that was not built to flush forbids it.
   const flushSubnormals = modules.every((module) => module.flushSubnormals);
   return { globals, funcs, kernels, flushSubnormals };
 }
 
+function callableKernels(module: Module): Kernel[] {
+  return module.kernels.filter((kernel) => !kernel.isInitializer);
+}
+
 function checkKernelNames(module: Module, log: Log): void {
   const names = new Set<string>();
-  for (const { name } of module.kernels.map(({ signature }) => signature)) {
+  for (const { name } of callableKernels(module).map(({ signature }) => signature)) {
     if (names.has(name))
       log.error(undefined, `kernel '${name}' is defined in more than one program`);
     names.add(name);
@@ -129,9 +135,13 @@ export function link(
   }
   if (log.errorCount > errorsBefore) return undefined;
 
-  return {
+  const linked = {
     ...module,
     globals: module.globals.filter((global) => graph.has(global)),
     funcs: module.funcs.filter((fn) => graph.has(fn)),
   };
+  const initializers = module.kernels.filter((kernel) => kernel.isInitializer);
+  if (options.library || initializers.length === 0) return linked;
+  if (!runInitializers(linked, initializers, log)) return undefined;
+  return link([{ ...linked, kernels: callableKernels(module) }], log, options);
 }

@@ -8,6 +8,8 @@ export interface BuildOptions {
   macros: [definition: string, body: string][];
   includeFolders: string[];
   standard: Standard;
+  /** The version of C++ for OpenCL, if that is the language. */
+  cxx?: "1.0" | "2021";
   warnings: "show" | "hide" | "error";
   singlePrecisionConstants: boolean;
   flushSubnormals: boolean;
@@ -63,13 +65,18 @@ const flags: Record<string, Flag> = {
   "-enable-link-options": { takenBy: "linker", sets: { enableLinkOptions: true } },
 };
 
-const standards: Record<string, Standard> = {
-  "CL1.0": 100,
-  "CL1.1": 110,
-  "CL1.2": 120,
-  "CL2.0": 200,
-  "CL3.0": 300,
-  "CL3.1": 310,
+type Language = Pick<BuildOptions, "standard" | "cxx">;
+
+const languages: Record<string, Language> = {
+  "CL1.0": { standard: 100 },
+  "CL1.1": { standard: 110 },
+  "CL1.2": { standard: 120 },
+  "CL2.0": { standard: 200 },
+  "CL3.0": { standard: 300 },
+  "CL3.1": { standard: 310 },
+  "CLC++": { standard: 200, cxx: "1.0" },
+  "CLC++1.0": { standard: 200, cxx: "1.0" },
+  "CLC++2021": { standard: 300, cxx: "2021" },
 };
 
 export function parseBuildOptions(text: string, stage: Stage): BuildOptions {
@@ -89,7 +96,7 @@ export function parseBuildOptions(text: string, stage: Stage): BuildOptions {
       else options.includeFolders.push(operand);
     } else if (word.startsWith("-cl-std=")) {
       checkStage(word, "compiler", stage);
-      options.standard = parseStandard(word.slice("-cl-std=".length));
+      Object.assign(options, { cxx: undefined }, parseLanguage(word.slice("-cl-std=".length)));
     } else {
       throw new InvalidOptionsError(`unknown option '${word}'`);
     }
@@ -154,9 +161,9 @@ function parseMacro(operand: string): [definition: string, body: string] {
   return [match[1], match[2] ?? "1"];
 }
 
-function parseStandard(name: string): Standard {
+function parseLanguage(name: string): Language {
   const key = name.toUpperCase();
-  if (Object.hasOwn(standards, key)) return standards[key];
-  const known = Object.keys(standards).join(", ");
+  if (Object.hasOwn(languages, key)) return languages[key];
+  const known = Object.keys(languages).join(", ");
   throw new InvalidOptionsError(`'-cl-std=${name}' names none of the versions ${known}`);
 }

@@ -13,10 +13,13 @@ export type ScalarName =
   | "float"
   | "double";
 
-/** The layout of a value in memory, with typedefs and enums resolved. */
+/**
+ * The layout of a value in memory, with typedefs and enums resolved. A signless integer comes from
+ * SPIR-V. It has the signed type's name, and stands for the unsigned one as well.
+ */
 export type DataType =
-  | { kind: "scalar"; scalar: ScalarName; size: number }
-  | { kind: "vector"; scalar: ScalarName; length: number; size: number }
+  | { kind: "scalar"; scalar: ScalarName; size: number; isSignless?: boolean }
+  | { kind: "vector"; scalar: ScalarName; length: number; size: number; isSignless?: boolean }
   | { kind: "array"; element: DataType; length: number; size: number }
   | { kind: "struct" | "union"; name: string; fields: Field[]; size: number }
   /** `void`, `bool`, a pointer or an incomplete type (size 0). */

@@ -15,6 +15,7 @@ import {
   hasStatusParameter,
   type Returns,
 } from "../driver/table.js";
+import { stringListQueries } from "../runtime/il-info.js";
 import * as protocol from "./protocol.js";
 
 /** Gets the names of a kind's C parameters, and of the last count before them. */
@@ -137,8 +138,17 @@ function entryPoint(name: EntryName): string {
     `const uint64_t words[] = {${names.map((word) => `(uint64_t)${word}`).join(", ") || "0"}}`,
     `struct call call = begin_call(${row.slot}, ${RESTARTING.includes(name)}, words, ${names.length})`,
     ...attachmentsOf(row.kinds, names),
-    ...statements,
+    ...(name === "getDeviceInfo" ? deviceInfoEnding() : statements),
   ]);
+}
+
+/** A list of strings must point into the host's own memory. */
+function deviceInfoEnding(): string[] {
+  const fillings = Object.entries(stringListQueries()).flatMap(([query, strings]) => [
+    `static const char *const list${query}[] = {${strings.map(cString).join(", ")}}`,
+    `if (code == CL_SUCCESS && p1 == ${query} && p3) memcpy((void *)p3, list${query}, sizeof list${query})`,
+  ]);
+  return ["int32_t code = end_call(&call)", ...fillings, "return code"];
 }
 
 function absentCreator(slot: string, parameterCount: number): string {
@@ -165,6 +175,7 @@ function extensionFunctions(): string {
   const names = ENTRY_NAMES.filter((name) => /(EXT|KHR)$/.test(name) || name === "getPlatformInfo");
   const pairs = [
     ["clIcdGetPlatformIDsKHR", "clGetPlatformIDs"],
+    ["clCreateProgramWithILKHR", "clCreateProgramWithIL"],
     ["clGetKernelSubGroupInfoKHR", "clGetKernelSubGroupInfo"],
     ...names.map((name) => [cName(name), cName(name)]),
   ];
@@ -175,6 +186,7 @@ function extensionFunctions(): string {
 export function generateEntryPoints(): string {
   return [
     '#include "shim.h"\n',
+    "#include <string.h>\n",
     ...ENTRY_NAMES.map(entryPoint),
     cFunction("static int32_t absent(void)", ["return CL_INVALID_OPERATION"]),
     ...Object.entries(ABSENT_CREATORS).map(([slot, count]) => absentCreator(slot, count)),

@@ -1,4 +1,5 @@
 /** What the platform claims: versions, extensions, features, and the limits that no device sets. */
+import { LATEST_MINOR_VERSION } from "../compiler/spirv/words.js";
 import type { NameVersion, Version } from "./info.js";
 
 export const PLATFORM_NAME = "WeftCL";
@@ -39,6 +40,12 @@ export const commonExtensions = atVersion(
     "cl_khr_subgroup_non_uniform_arithmetic",
     "cl_khr_subgroup_clustered_reduce",
     "cl_khr_extended_bit_ops",
+    "cl_khr_il_program",
+    "cl_khr_spirv_queries",
+    "cl_khr_spirv_linkonce_odr",
+    "cl_khr_spirv_no_integer_wrap_decoration",
+    "cl_khr_spirv_extended_debug_info",
+    "cl_khr_expect_assume",
   ],
 ).concat(atVersion([2, 0, 0], ["cl_khr_integer_dot_product"]));
 
@@ -47,6 +54,17 @@ export const extensions = [
   ...commonExtensions,
   ...atVersion([1, 0, 0], ["cl_ext_device_fission", "cl_intel_exec_by_local_thread"]),
 ];
+
+/** Only where Clang is installed. */
+export const cxxExtension: NameVersion = { name: "cl_ext_cxx_for_opencl", version: [1, 0, 0] };
+
+/** That of `-cl-std=CLC++`. */
+export const CXX_VERSION: Version = [1, 0, 0];
+
+export const ilVersions = Array.from(
+  { length: LATEST_MINOR_VERSION + 1 },
+  (_, minor): NameVersion => ({ name: "SPIR-V", version: [1, minor, 0] }),
+);
 
 export const languageFeatures = atVersion(API_VERSION, [
   "__opencl_c_int64",

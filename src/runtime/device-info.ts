@@ -2,6 +2,7 @@
 import * as claims from "./capabilities.js";
 import * as cl from "./constants.js";
 import type { ClDevice } from "./device.js";
+import { ilInfo } from "./il-info.js";
 import {
   bool,
   handles,
@@ -67,8 +68,8 @@ const identity: InfoTable<ClDevice> = {
     text(`${claims.API_VERSION_TEXT} (${description.backend})`),
   [cl.CL_DEVICE_NUMERIC_VERSION]: () => version(claims.API_VERSION),
   [cl.CL_DRIVER_VERSION]: () => text(claims.DRIVER_VERSION),
-  [cl.CL_DEVICE_EXTENSIONS]: (device) => names(device.extensions),
-  [cl.CL_DEVICE_EXTENSIONS_WITH_VERSION]: (device) => nameVersions(device.extensions),
+  [cl.CL_DEVICE_EXTENSIONS]: (device) => names(device.reportedExtensions),
+  [cl.CL_DEVICE_EXTENSIONS_WITH_VERSION]: (device) => nameVersions(device.reportedExtensions),
   // The form is prescribed, and this date stands for none.
   [cl.CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED]: () => text("v0000-01-01-00"),
   [cl.CL_DEVICE_AVAILABLE]: ({ backend }) => bool(!backend.isLost),
@@ -203,8 +204,6 @@ const partitions: InfoTable<ClDevice> = {
 const absentFeatures: InfoTable<ClDevice> = {
   [cl.CL_DEVICE_BUILT_IN_KERNELS]: () => names([]),
   [cl.CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION]: () => nameVersions([]),
-  [cl.CL_DEVICE_IL_VERSION]: () => names([]),
-  [cl.CL_DEVICE_ILS_WITH_VERSION]: () => nameVersions([]),
   [cl.CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES]: zero64,
   [cl.CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES]: zero64,
   [cl.CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE]: zero32,
@@ -224,5 +223,6 @@ export const deviceInfo: InfoTable<ClDevice> = {
   ...memory,
   ...images,
   ...partitions,
+  ...ilInfo,
   ...absentFeatures,
 };

@@ -1,6 +1,7 @@
 /** A device or sub-device as the API shows it. */
+import type { Claims } from "../compiler/spirv/features.js";
 import type { Device, DeviceDescription } from "../devices/device.js";
-import { commonExtensions, extensions } from "./capabilities.js";
+import { commonExtensions, extensions, languageFeatures } from "./capabilities.js";
 import * as cl from "./constants.js";
 import { ClError } from "./error.js";
 import type { NameVersion } from "./info.js";
@@ -48,6 +49,17 @@ export class ClDevice extends ClObject {
 
   get extensions(): NameVersion[] {
     return this.description.type === "cpu" ? extensions : commonExtensions;
+  }
+
+  /** With those that depend on what is installed. */
+  get reportedExtensions(): NameVersion[] {
+    return this.platform.withHostExtensions(this.extensions);
+  }
+
+  /** What its compilers may use. */
+  get claims(): Claims {
+    const nameOf = ({ name }: NameVersion): string => name;
+    return { extensions: this.extensions.map(nameOf), features: languageFeatures.map(nameOf) };
   }
 
   /** The properties that its queues can have. */

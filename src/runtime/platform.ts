@@ -1,4 +1,6 @@
 /** The platform: the root of all objects, and the runtime's only way to the world around it. */
+import type { Compilation, Environment as CompilerEnvironment } from "../compiler/compile.js";
+import type { CxxCompiler } from "../compiler/cxx.js";
 import { type Device, DeviceError } from "../devices/device.js";
 import type { HandleAllocator } from "./api-types.js";
 import * as claims from "./capabilities.js";
@@ -18,6 +20,15 @@ import {
 import { ClObject, Registry } from "./object.js";
 import { Scheduler } from "./queue/scheduler.js";
 
+export interface BuildCache {
+  /** Gives what `compile` would. `request` tells all that shapes that, besides the environment. */
+  recall(
+    request: string[],
+    environment: CompilerEnvironment,
+    compile: (environment: CompilerEnvironment) => Compilation,
+  ): Compilation;
+}
+
 export interface Environment {
   /** Called when a device is first asked for. Throws a `DeviceError` that says why none opens. */
   openDevices(): Device[];
@@ -27,6 +38,9 @@ export interface Environment {
   countGpus?(): number | undefined;
   /** The text of a file that a program includes, if there is one at this path. */
   readInclude(path: string): string | undefined;
+  buildCache?(): BuildCache | undefined;
+  /** Called when the extensions are first asked for, or C++ is first built. */
+  findCxxCompiler?(): CxxCompiler | undefined;
   print(text: Uint8Array): void;
   handles?: HandleAllocator;
   mapsToAddresses?: boolean;
@@ -54,6 +68,7 @@ export class Platform extends ClObject {
   /** Why there is no CPU device. */
   private cpuFailure?: string;
   private openedGpus?: ClDevice[];
+  private cxx?: { compiler: CxxCompiler | undefined };
 
   constructor(readonly environment: Environment) {
     super(new Registry(environment.handles));
@@ -84,7 +99,17 @@ export class Platform extends ClObject {
 
   /** Those that all its devices have. */
   get extensions(): NameVersion[] {
-    return this.gpuCount > 0 ? claims.commonExtensions : claims.extensions;
+    return this.withHostExtensions(this.gpuCount > 0 ? claims.commonExtensions : claims.extensions);
+  }
+
+  get cxxCompiler(): CxxCompiler | undefined {
+    this.cxx ??= { compiler: this.environment.findCxxCompiler?.() };
+    return this.cxx.compiler;
+  }
+
+  /** Adds those that depend on what is installed. */
+  withHostExtensions(extensions: NameVersion[]): NameVersion[] {
+    return this.cxxCompiler ? [...extensions, claims.cxxExtension] : extensions;
   }
 
   private get gpuCount(): number {

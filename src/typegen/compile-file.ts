@@ -20,6 +20,7 @@ export const ENVIRONMENT: Environment = {
 export interface PortableProgram {
   fileName: string;
   source: string;
+  spirv?: Uint32Array;
   options: string;
   kernels: KernelSignature[];
 }
@@ -76,7 +77,7 @@ function placeIn(folder: string, diagnostic: Diagnostic): Diagnostic {
 }
 
 /** The other words keep their quotes. */
-function withoutIncludeFolders(options: string): string {
+export function withoutIncludeFolders(options: string): string {
   const words = options.match(/(?:\\"|"(?:\\"|[^"])*"|[^\s"])+/g) ?? [];
   const isFolder = (word: string, index: number): boolean =>
     /^"?-I/.test(word) || /^"?-I"?$/.test(words[index - 1] ?? "");

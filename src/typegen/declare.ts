@@ -1,5 +1,5 @@
 /** Spells a program's structs and kernels as TypeScript types. `api/arguments.ts` takes them all. */
-import { SCALAR_ARRAYS, scalarWithin } from "../api/arrays.js";
+import { SCALAR_ARRAYS, scalarsWithin } from "../api/arrays.js";
 import { type Composite, compositesOf, isComposite, namedFields } from "../api/layouts.js";
 import { type Parameter, parameterOf } from "../api/parameters.js";
 import { elementOf, isBool } from "../api/values.js";
@@ -38,7 +38,9 @@ export class Declarations {
       `export type ${written} = ${this.input(type)};`,
     ]);
     const kernels = this.kernels.map(({ name, args }): Member => {
-      const alias = this.names.claim(`${capitalized(name)}Arguments`);
+      const alias = this.names.claim(
+        `${capitalized(name).replace(/^\d|[^\p{ID_Continue}$]/gu, "_")}Arguments`,
+      );
       paragraphs.push(`export type ${alias} = ${this.arguments(args.map(parameterOf))};`);
       return [name, alias];
     });
@@ -121,9 +123,8 @@ export class Declarations {
       const buffer = this.instance("StructBuffer", element);
       return writable ? buffer : `${buffer} | readonly ${this.value(element, "written")}[]`;
     }
-    const scalar = scalarWithin(element);
-    if (!scalar) return "weftcl.TypedArray | weftcl.DeviceBuffer | weftcl.StructBuffer";
-    const arrays = arraysOf(scalar);
+    const arrays = scalarsWithin(element).flatMap(arraysOf);
+    if (arrays.length === 0) return "weftcl.TypedArray | weftcl.DeviceBuffer | weftcl.StructBuffer";
     return [...arrays, ...arrays.map((array) => `weftcl.DeviceBuffer<${array}>`)].join(" | ");
   }
 }
@@ -137,7 +138,9 @@ function objectType(members: Member[]): string {
   if (members.length === 0) return "Record<string, never>";
   const lines = members.map(([name, type, comment]) => {
     const heading = comment ? `  /** \`${comment}\` */\n` : "";
-    return `${heading}  ${name}: ${type};\n`;
+    // SPIR-V lets a kernel have any name.
+    const key = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u.test(name) ? name : JSON.stringify(name);
+    return `${heading}  ${key}: ${type};\n`;
   });
   return `{\n${lines.join("")}}`;
 }

@@ -56,8 +56,9 @@ function properties(values: object): string[] {
   return Object.entries(values).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
 }
 
-function sourceOf({ fileName, options, source }: PortableProgram): string {
+function sourceOf({ fileName, options, source, spirv }: PortableProgram): string {
   const escaped = source.replace(/[\\`]|\$\{/g, "\\$&");
   const lines = [...properties({ fileName, options }), `source: \`${escaped}\``];
+  if (spirv) lines.push(`spirv: [${spirv.join(", ").replace(/(.{80,}?,) /g, "$1\n    ")}]`);
   return `{\n${lines.map((line) => `  ${line},\n`).join("")}}`;
 }

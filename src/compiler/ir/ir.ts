@@ -182,6 +182,8 @@ export interface Kernel {
   signature: KernelSignature;
   /** Takes no parameters: it loads the arguments from `launch arguments`. */
   entry: Func;
+  /** It constructs the program's variables. Linking a program runs it, and leaves it out. */
+  isInitializer?: boolean;
 }
 
 export interface Module {

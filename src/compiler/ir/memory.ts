@@ -9,7 +9,8 @@ import { byteSize, type Type } from "./types.js";
 /** The kernel did something that the specification leaves undefined. */
 export class KernelFault extends Error {}
 
-const BLOCK_SHIFT = 36n;
+/** Block `n`, counted from 1, starts at `n` shifted by this. */
+export const BLOCK_SHIFT = 36n;
 
 interface MappedBlock {
   name: string;

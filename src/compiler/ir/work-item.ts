@@ -29,6 +29,8 @@ export interface GroupState {
   flushSubnormals: boolean;
   /** Of each function. Empty if the kernel uses no sub-groups. */
   routes: Map<Func, Route>;
+  /** May throw a `KernelFault`. */
+  beforeStep?: (inst: Inst) => void;
 }
 
 /** The answer to each query, for three dimensions. */
@@ -92,6 +94,7 @@ export class WorkItem {
     try {
       for (let frame = this.stack.at(-1); frame; frame = this.stack.at(-1)) {
         const inst = frame.block.insts[frame.index++];
+        this.group.beforeStep?.(inst);
         if (inst.op === "barrier") break;
         const result = this.execute(inst, frame);
         if (result) frame.values.set(inst, result);

@@ -17,15 +17,11 @@ import type { SvmName } from "./svm-calls.js";
 type AbsentName =
   | (keyof EntryPoints & `${string}Pipe${string}`)
   | "setDefaultDeviceCommandQueue"
-  | "createProgramWithIL"
-  | "setProgramSpecializationConstant"
   | "setProgramReleaseCallback"
   | "createProgramWithBuiltInKernels";
 
 /** A group of entry points, less those of this file and of `svm-calls.ts`. */
 export type Present<Calls> = Omit<Calls, AbsentName | SvmName>;
-
-const IL = "programs in an intermediate language";
 
 export function absentCalls(registry: Registry): Pick<EntryPoints, AbsentName> {
   const lacks =
@@ -40,8 +36,6 @@ export function absentCalls(registry: Registry): Pick<EntryPoints, AbsentName> {
       throw new ClError(cl.CL_INVALID_MEM_OBJECT, "the device does not support pipes");
     },
     setDefaultDeviceCommandQueue: lacks(Context, "on-device queues"),
-    createProgramWithIL: lacks(Context, IL),
-    setProgramSpecializationConstant: lacks(Program, IL),
     setProgramReleaseCallback: lacks(Program, "program clean-up kernels"),
     createProgramWithBuiltInKernels(handle, devices, names) {
       const context = registry.resolve(Context, handle);

@@ -23,8 +23,10 @@ import { suggestLocalSize, toRange } from "../../runtime/program/launch.js";
 import {
   buildInfo,
   createProgramWithBinary,
+  createProgramWithIl,
   createProgramWithSource,
   getProgramInfo,
+  ilOf,
   Program,
 } from "../../runtime/program/program.js";
 import { subGroupInfo } from "../../runtime/program/sub-group-info.js";
@@ -54,6 +56,9 @@ export function programCalls({ registry }: Platform): Present<ProgramCalls> {
       const targets = resolveAll(registry, ClDevice, devices);
       return createProgramWithBinary(owner, targets, binaries, statuses).handle;
     },
+    createProgramWithIL: (owner, il) => createProgramWithIl(context(owner), il).handle,
+    setProgramSpecializationConstant: (handle, id, size, value) =>
+      ilOf(program(handle)).specialize(id, size, value),
     retainProgram: (handle) => program(handle).retain(),
     releaseProgram: (handle) => program(handle).release(),
     buildProgram: (handle, devices, options, notify) =>

@@ -1,10 +1,13 @@
 /**
- * Program binaries. One holds preprocessed source and options, and nothing that depends on a device
- * or on the compiler's insides, so every later release can load it.
+ * Program binaries. One holds preprocessed source or SPIR-V, and options, and nothing that depends
+ * on a device or on the compiler's insides, so every later release can load it.
  *
  * Format 1, little-endian: the 8 bytes of `MAGIC`; the format, the payload's length and its FNV-1a
  * checksum, 4 bytes each; then the payload, which is `Binary` as JSON in UTF-8.
+ *
+ * Format 2 is the same, but may have units of SPIR-V. A binary that has none is of format 1.
  */
+import type { SpirvUnit } from "../../compiler/spirv/read.js";
 import * as cl from "../constants.js";
 import { ClError } from "../error.js";
 import { concatenate, int32 } from "../info.js";
@@ -15,12 +18,21 @@ export const binaryTypes = {
   executable: cl.CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
 } as const;
 
-/** A translation unit. */
-export interface Unit {
+export interface SourceUnit {
   readonly options: string;
   /** Preprocessed, so it needs no other file. */
   readonly source: string;
 }
+
+export interface IlUnit extends SpirvUnit {
+  readonly options: string;
+}
+
+/** A translation unit. */
+export type Unit = SourceUnit | IlUnit;
+
+/** The bits of each constant are in decimal, after its id. */
+type StoredUnit = SourceUnit | { options: string; words: number[]; constants: [number, string][] };
 
 export interface Binary {
   readonly type: keyof typeof binaryTypes;
@@ -28,7 +40,7 @@ export interface Binary {
 }
 
 const MAGIC = "WeftCL\0\n";
-const FORMAT = 1;
+const formats = { source: 1, il: 2 };
 const HEADER_BYTES = 20;
 
 function checksum(bytes: Uint8Array): number {
@@ -39,15 +51,34 @@ function checksum(bytes: Uint8Array): number {
   return hash >>> 0;
 }
 
+function store(unit: Unit): StoredUnit {
+  const { options } = unit;
+  if ("source" in unit) return { options, source: unit.source };
+  const constants = [...unit.constants].map(([id, bits]): [number, string] => [id, `${bits}`]);
+  return { options, words: Array.from(unit.words), constants };
+}
+
+/** Throws if the unit is not well formed. */
+function restore(unit: StoredUnit): Unit {
+  const { options } = unit;
+  const isWellFormed =
+    "source" in unit ? typeof unit.source === "string" : Array.isArray(unit.words);
+  if (!isWellFormed || typeof options !== "string") throw new TypeError("not a unit");
+  if ("source" in unit) return unit;
+  const constants = new Map(unit.constants.map(([id, bits]) => [id, BigInt(bits)]));
+  return { options, words: Uint32Array.from(unit.words), constants };
+}
+
 /** The payload. It determines the program's code, so devices key their caches by it too. */
 export function binaryText({ type, units }: Binary): string {
-  return JSON.stringify({ type, units: units.map(({ options, source }) => ({ options, source })) });
+  return JSON.stringify({ type, units: units.map(store) });
 }
 
 export function encodeBinary(binary: Binary): Uint8Array {
   const encoder = new TextEncoder();
   const payload = encoder.encode(binaryText(binary));
-  const fields = int32(FORMAT, payload.length, checksum(payload));
+  const format = binary.units.every((unit) => "source" in unit) ? formats.source : formats.il;
+  const fields = int32(format, payload.length, checksum(payload));
   return concatenate([encoder.encode(MAGIC), fields, payload]);
 }
 
@@ -62,7 +93,7 @@ export function decodeBinary(bytes: Uint8Array): Binary {
   }
   const fields = new DataView(bytes.buffer, bytes.byteOffset + MAGIC.length);
   const [format, length, sum] = [0, 4, 8].map((offset) => fields.getUint32(offset, true));
-  if (format !== FORMAT) {
+  if (!Object.values(formats).includes(format)) {
     throw invalidBinary(`the binary has format ${format}, which this release does not know`);
   }
   const payload = bytes.subarray(HEADER_BYTES);
@@ -74,12 +105,9 @@ export function decodeBinary(bytes: Uint8Array): Binary {
 
 function parsePayload(text: string): Binary | undefined {
   try {
-    const { type, units }: Binary = JSON.parse(text);
-    const isWellFormed =
-      Object.hasOwn(binaryTypes, type) &&
-      units.length > 0 &&
-      units.every((unit) => typeof unit.options === "string" && typeof unit.source === "string");
-    return isWellFormed ? { type, units } : undefined;
+    const { type, units }: { type: Binary["type"]; units: StoredUnit[] } = JSON.parse(text);
+    const isWellFormed = Object.hasOwn(binaryTypes, type) && units.length > 0;
+    return isWellFormed ? { type, units: units.map(restore) } : undefined;
   } catch {
     return undefined;
   }

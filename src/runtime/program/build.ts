@@ -29,7 +29,7 @@ export function buildProgram(program: Program, request: BuildRequest): void {
     throw new ClError(cl.CL_INVALID_OPERATION, "a program made by linking cannot be built again");
   }
   let failure: string | undefined;
-  if (origin.kind === "source") {
+  if (origin.kind !== "binaries") {
     failure = translateSource(program, devices, request, "executable");
   } else {
     for (const device of devices) {
@@ -131,15 +131,16 @@ function translateSource(
   devices: readonly ClDevice[],
   request: BuildRequest,
   type: "object" | "executable",
-  headers?: ReadonlyMap<string, string>,
+  headers: ReadonlyMap<string, string> = new Map(),
 ): string | undefined {
-  const unit = { source: sourceOf(program), options: request.options };
-  const readInclude = (path: string): string | undefined =>
-    headers?.get(path) ?? program.context.platform.environment.readInclude(path);
+  const { origin } = program;
+  const { options } = request;
+  const unit =
+    origin.kind === "il" ? origin.il.unit(options) : { source: sourceOf(program), options };
   let failure: string | undefined;
   for (const root of new Set(devices.map((device) => device.root))) {
     const parts = devices.filter((device) => device.root === root);
-    const translation = translateUnit(root, unit, type, readInclude);
+    const translation = translateUnit(root, unit, type, headers);
     failure = record(program, parts, request, translation) ?? failure;
   }
   return failure;

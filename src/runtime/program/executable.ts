@@ -8,9 +8,9 @@ import { Shared } from "../object.js";
 import { type Binary, binaryText, type Unit } from "./binary.js";
 import { checkOptions } from "./translate.js";
 
-function allowsPartialGroups({ options }: Unit): boolean {
-  const { standard, uniformWorkGroups } = checkOptions(options, "build");
-  return standard >= 200 && !uniformWorkGroups;
+function allowsPartialGroups(unit: Unit): boolean {
+  const { standard, uniformWorkGroups } = checkOptions(unit.options, "build");
+  return (standard >= 200 || "words" in unit) && !uniformWorkGroups;
 }
 
 export class Executable extends Shared {

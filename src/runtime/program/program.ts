@@ -20,6 +20,7 @@ import {
 } from "../info.js";
 import { type Binary, binaryTypes, decodeBinary, encodeBinary } from "./binary.js";
 import type { Executable } from "./executable.js";
+import { Il } from "./il.js";
 import type { Translation } from "./translate.js";
 
 export interface Build extends Translation {
@@ -31,6 +32,7 @@ export interface Build extends Translation {
 
 export type Origin =
   | { kind: "source"; bytes: Uint8Array }
+  | { kind: "il"; il: Il }
   | { kind: "binaries"; binaries: ReadonlyMap<ClDevice, Binary> }
   | { kind: "link" };
 
@@ -106,6 +108,15 @@ export function createProgramWithSource(context: Context, parts: List<Uint8Array
   return new Program(context, context.devices, { kind: "source", bytes: concatenate(strings) });
 }
 
+export function createProgramWithIl(context: Context, bytes: Uint8Array | null): Program {
+  return new Program(context, context.devices, { kind: "il", il: new Il(bytes) });
+}
+
+export function ilOf({ origin }: Program): Il {
+  if (origin.kind === "il") return origin.il;
+  throw new ClError(cl.CL_INVALID_PROGRAM, "the program was not created from SPIR-V");
+}
+
 export function createProgramWithBinary(
   context: Context,
   devices: readonly ClDevice[],
@@ -139,7 +150,7 @@ function encodedBinaries(program: Program): Uint8Array[] {
   });
 }
 
-/** Only a program that has been built can be asked. */
+/** Only a program that has been built can be asked, and by then its constructors have run. */
 function hasConstructors(program: Program): Uint8Array {
   program.executables();
   return bool(false);
@@ -152,7 +163,7 @@ const programInfo: InfoTable<Program> = {
   [cl.CL_PROGRAM_DEVICES]: (program) => handles(...program.devices),
   [cl.CL_PROGRAM_SOURCE]: ({ origin }) =>
     origin.kind === "source" ? concatenate([origin.bytes, text("")]) : text(""),
-  [cl.CL_PROGRAM_IL]: () => new Uint8Array(),
+  [cl.CL_PROGRAM_IL]: ({ origin }) => (origin.kind === "il" ? origin.il.bytes : new Uint8Array()),
   [cl.CL_PROGRAM_BINARY_SIZES]: (program) =>
     int64(...encodedBinaries(program).map((bytes) => bytes.length)),
   [cl.CL_PROGRAM_NUM_KERNELS]: (program) => int64(program.kernelNames().length),

@@ -1,5 +1,6 @@
-/** The runtime's calls of the compiler: source or binaries in; a binary, code and a log out. */
-import { build, compile } from "../../compiler/compile.js";
+/** The runtime's calls of the compiler: source, SPIR-V or binaries in; a binary, code and a log out. */
+import { build, type Compilation, compile, type Environment } from "../../compiler/compile.js";
+import { NO_CXX_COMPILER } from "../../compiler/cxx.js";
 import { BuildStopped, type Diagnostic, Log } from "../../compiler/diagnostics.js";
 import type { Module } from "../../compiler/ir/ir.js";
 import { link } from "../../compiler/link.js";
@@ -8,11 +9,12 @@ import {
   InvalidOptionsError,
   parseBuildOptions,
 } from "../../compiler/options.js";
-import { languageFeatures } from "../capabilities.js";
+import { translateSpirv } from "../../compiler/spirv/read.js";
 import * as cl from "../constants.js";
 import type { ClDevice } from "../device.js";
 import { ClError } from "../error.js";
-import type { Binary, Unit } from "./binary.js";
+import type { Binary, IlUnit, SourceUnit, Unit } from "./binary.js";
+import { Il } from "./il.js";
 
 /** What a step gives. It has a binary if it succeeded. */
 export interface Translation {
@@ -44,28 +46,87 @@ export function checkOptions(text: string, stage: Stage): BuildOptions {
 /** What diagnostics call the text that the application passed. */
 const SOURCE_NAME = "<source>";
 
-/** Preprocessed source includes nothing. */
-const NO_INCLUDES = (): undefined => undefined;
+type Product = "object" | "executable";
+type Headers = ReadonlyMap<string, string>;
 
-/** Makes a compiled object of a unit, or an executable where it is the whole program. */
+/**
+ * Makes a compiled object of a unit, or an executable where it is the whole program. A unit comes
+ * with `headers` unless it is from a binary, whose source includes nothing.
+ */
 export function translateUnit(
   device: ClDevice,
-  { source, options }: Unit,
-  type: "object" | "executable",
-  readInclude: (path: string) => string | undefined = NO_INCLUDES,
+  unit: Unit,
+  type: Product,
+  headers?: Headers,
 ): Translation {
-  const translate = type === "object" ? compile : build;
-  const result = translate({ name: SOURCE_NAME, text: source }, checkOptions(options, "build"), {
-    readInclude,
-    extensions: device.extensions.map(({ name }) => name),
-    features: languageFeatures.map(({ name }) => name),
-    hasFma: device.description.hasFma,
-  });
-  const { module, diagnostics } = result;
-  if (!module) return { diagnostics };
-  const binary = { type, units: [{ options, source: result.preprocessed }] };
+  if ("words" in unit) return translateIl(device, unit, type);
+  const isCxx = headers && checkOptions(unit.options, "build").cxx;
+  return (isCxx ? translateCxx : translateC)(device, unit, type, headers);
+}
+
+function translation(
+  type: Product,
+  unit: Unit,
+  module: Module,
+  diagnostics: Diagnostic[],
+): Translation {
+  const binary = { type, units: [unit] };
   if (type === "object") return { diagnostics, binary, objects: [module] };
   return { diagnostics, binary, linked: module };
+}
+
+function translateIl(device: ClDevice, unit: IlUnit, type: Product): Translation {
+  const { hasFma, subGroupSize } = device.description;
+  const target = { ...device.claims, hasFma, subGroupWidth: subGroupSize };
+  const options = checkOptions(unit.options, "build");
+  const { module, diagnostics } = translateSpirv(
+    unit,
+    options,
+    target,
+    type === "object" ? "unit" : "program",
+  );
+  return module ? translation(type, unit, module, diagnostics) : { diagnostics };
+}
+
+/** The binary holds the SPIR-V, so it loads where there is no Clang. */
+function translateCxx(
+  device: ClDevice,
+  { source, options }: SourceUnit,
+  type: Product,
+  headers?: Headers,
+): Translation {
+  const { bytes, diagnostics } = device.platform.cxxCompiler?.({
+    source: { name: SOURCE_NAME, text: source },
+    options: checkOptions(options, "build"),
+    claims: device.claims,
+    headers,
+  }) ?? { diagnostics: [NO_CXX_COMPILER] };
+  if (!bytes) return { diagnostics };
+  const result = translateIl(device, new Il(bytes).unit(options), type);
+  return { ...result, diagnostics: [...diagnostics, ...result.diagnostics] };
+}
+
+function translateC(
+  device: ClDevice,
+  { source, options }: SourceUnit,
+  type: Product,
+  headers?: Headers,
+): Translation {
+  const readInclude = (path: string): string | undefined =>
+    headers && (headers.get(path) ?? device.platform.environment.readInclude(path));
+  const translate = type === "object" ? compile : build;
+  const run = (environment: Environment): Compilation =>
+    translate({ name: SOURCE_NAME, text: source }, checkOptions(options, "build"), environment);
+  const environment: Environment = {
+    readInclude,
+    ...device.claims,
+    hasFma: device.description.hasFma,
+  };
+  const cache = device.platform.environment.buildCache?.();
+  const result = cache?.recall([type, options, source], environment, run) ?? run(environment);
+  const { module, diagnostics } = result;
+  if (!module) return { diagnostics };
+  return translation(type, { options, source: result.preprocessed }, module, diagnostics);
 }
 
 /** Each input has a binary. Those that came without code are compiled again. */

@@ -117,10 +117,10 @@ function loadArgument(e: Emitter, argument: KernelArgument, type: CType, at: Add
 export function lowerKernel(
   declaration: FunctionDecl,
   symbols: Symbols,
+  body = symbols.func(declaration),
   copyRecord = privateCopy,
 ): Kernel {
   const signature = kernelSignature(declaration);
-  const body = symbols.func(declaration);
   const name = `${body.name}.entry`;
   const entry: Func = { name, linkage: "internal", params: [], result: "void", blocks: [] };
   const e = new Emitter(entry, symbols, true);

@@ -22,7 +22,7 @@ import type { Parser } from "./parser.js";
 import { statementExpression } from "./statements.js";
 
 /** The enumerators of OpenCL C 3.0's `memory_order` and `memory_scope`. */
-const builtinEnumerators: ReadonlyMap<string, number> = new Map([
+export const builtinEnumerators: ReadonlyMap<string, number> = new Map([
   ["memory_order_relaxed", 0],
   ["memory_order_acquire", 2],
   ["memory_order_release", 3],
