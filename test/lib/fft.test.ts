@@ -222,5 +222,7 @@ test("release frees all that a plan made, and lets started calls end", async () 
   const made = await Promise.all(
     [...buffers.mock.results, ...programs.mock.results].map(({ value }) => value),
   );
-  expect(made.map(({ released }) => released)).toEqual([true, true, true, true]);
+  // How many buffers a plan needs depends on the device.
+  expect(made.length).toBeGreaterThanOrEqual(3);
+  expect(made.filter(({ released }) => !released)).toEqual([]);
 });
