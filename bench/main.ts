@@ -30,6 +30,7 @@ Intel's CPU runtime is slower from Node than from other hosts: see docs/performa
 Examples:
   npm run bench -- --quick --only nbody,reduce
   npm run bench -- --peer pocl=/opt/pocl/etc/OpenCL/vendors --json figures.json
+  npm run bench -- --workloads bench/further
   npm run bench -- --only nbody --threads 1,2`;
 
 function count(text: string): number {

@@ -2,8 +2,8 @@
 import type { Loop } from "../analysis/loops.js";
 import { rootObject } from "../analysis/memory.js";
 import { intConst, signedValue } from "../ir/constants.js";
-import { type Access, type Func, isPure, type Value } from "../ir/ir.js";
-import type { AddressForm } from "./address-form.js";
+import { type Access, type Func, type Inst, isPure, type Value } from "../ir/ir.js";
+import { type AddressForm, isExclusive } from "./address-form.js";
 import type { Divergence } from "./divergence.js";
 import type { LaneMapping } from "./environment.js";
 import type { Marks } from "./marks.js";
@@ -23,10 +23,18 @@ export interface Distance {
   bytes: bigint;
 }
 
+/** Whether an instruction could tell another thread that earlier stores are done. */
+function maySignal(inst: Inst): boolean {
+  if (inst.op === "fence") return true;
+  const isOrdered = inst.op === "atomic" || (inst.op === "store" && inst.volatile);
+  return isOrdered && !isExclusive(inst.args[0].type);
+}
+
 export class CacheHints {
   private readonly readBuffers = new Set<Value>();
   /** A streamed store would pass a release fence. */
   private readonly releases: boolean;
+  private signalsOthers = false;
   private readonly perGroup = new Map<Value, number>();
 
   constructor(
@@ -38,15 +46,16 @@ export class CacheHints {
       insts.some((inst) => inst.op === "fence" && inst.kind === "acq_rel"),
     );
     for (const block of fn.blocks) {
-      for (const { op, args } of block.insts) {
-        if (op === "load" || op === "atomic") this.readBuffers.add(rootObject(args[0]));
+      for (const inst of block.insts) {
+        if (inst.op === "load") this.readBuffers.add(rootObject(inst.args[0]));
+        this.signalsOthers ||= maySignal(inst);
       }
     }
   }
 
-  /** Whether this is a store to a buffer that the kernel never reads. */
-  isOutput({ op, args: [address], volatile }: Access): boolean {
-    if (op !== "store" || address.type !== "ptr.global" || volatile) return false;
+  /** Whether this is a store to a buffer that nothing reads until the kernel has ended. */
+  isOutput({ op, args: [address] }: Access): boolean {
+    if (op !== "store" || address.type !== "ptr.global" || this.signalsOthers) return false;
     return !this.releases && !this.readBuffers.has(rootObject(address));
   }
 

@@ -73,7 +73,7 @@ export interface LaneAccess extends InstBase {
   scale: number;
   /** No other thread uses this memory, and a vector's width around it is readable and writable. */
   exclusive: boolean;
-  /** A hint: the kernel does not read what this stores. */
+  /** A hint: nothing reads what this stores until the kernel has ended. */
   isOutput?: boolean;
 }
 
