@@ -94,3 +94,14 @@ test.each([
   const module = buildModule(`kernel void k(global ${type} *a) { a[get_global_id(0)] *= 3; }`);
   expect(inspect(module, "k").messages[0]).toMatch(`vectorized: ${lanes} work-items`);
 });
+
+test("a sub-group's sum is four fixed shuffles, and its result is uniform", () => {
+  const module = buildModule(`kernel void k(global float *out, global float *in) {
+    out[get_global_id(0)] = sqrt(sub_group_reduce_add(in[get_global_id(0)]));
+  }`);
+  const { llvm, messages } = inspect(module, "k", "avx2", { global: [96, 4], local: [48, 2] });
+  expect(messages).toEqual(["vectorized: a sub-group of 16 work-items at a time"]);
+  expect(llvm.match(/fadd <16 x float>/g)).toHaveLength(4);
+  expect(llvm).not.toContain("alloca");
+  expect(llvm).toContain("@llvm.sqrt.f32");
+});

@@ -1,18 +1,13 @@
 /** Writes lane code as an LLVM module in text, for LLVM 15 and later. */
 import { KERNEL_SYMBOL, launchLayout } from "../cpu/launch.js";
 import type { CpuTarget } from "../cpu/target.js";
-import type {
-  LaneFunction,
-  LaneInst,
-  Movement,
-  Permutation,
-  PlainAccess,
-} from "../spmd/lane-ir.js";
+import type { LaneFunction, LaneInst, Movement, PlainAccess } from "../spmd/lane-ir.js";
 import { ArithmeticWriter } from "./arithmetic.js";
 import { LaneAccessWriter } from "./lane-access.js";
 import { Masks } from "./masks.js";
 import { Operands } from "./operands.js";
-import { FunctionText, integer, METADATA, range, typeText, type Val, zero } from "./text.js";
+import { Permuter } from "./permute.js";
+import { FunctionText, integer, METADATA, typeText, type Val, zero } from "./text.js";
 import { Variables } from "./variables.js";
 
 export interface Options {
@@ -43,6 +38,7 @@ class Writer {
   private readonly operands: Operands;
   private readonly arithmetic: ArithmeticWriter;
   private readonly accesses: LaneAccessWriter;
+  private readonly permuter: Permuter;
   private readonly registersPerValue: number;
   private readonly keptBlocks: string[] = [];
 
@@ -62,6 +58,7 @@ class Writer {
       options.target,
       code.params[0],
     );
+    this.permuter = new Permuter(text, options.target);
     this.registersPerValue = Math.ceil((4 * code.lanes) / options.target.registerBytes);
   }
 
@@ -168,8 +165,10 @@ class Writer {
       case "lastActive":
       case "maskBits":
         return [this.writeMovement(inst)];
-      case "permute":
-        return [this.writePermutation(inst)];
+      case "permute": {
+        const [source, index] = inst.args.map((arg) => this.operands.read(arg));
+        return [this.permuter.write(source, inst.picks ?? index)];
+      }
       default:
         return [this.arithmetic.write(inst)];
     }
@@ -211,18 +210,6 @@ class Writer {
       case "maskBits":
         return text.cast("trunc", masks.toBits(value), "i32");
     }
-  }
-
-  /** LLVM makes one instruction of the lanes' separate picks, where the processor has one. */
-  private writePermutation({ args, picks }: Permutation): Val {
-    const { text } = this;
-    const [source, index] = args.map((arg) => this.operands.read(arg));
-    // An inactive lane may hold poison.
-    const vector = text.value(source.element, source.length, `freeze ${source}`);
-    if (picks) return text.shuffle(vector, picks);
-    if (index.length === 0) return text.extract(vector, index);
-    const pick = (lane: number): Val => text.extract(vector, text.extract(index, lane));
-    return text.assemble(range(index.length).map(pick));
   }
 }
 
