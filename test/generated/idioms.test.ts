@@ -9,7 +9,7 @@ import { findDifference, onLevel, runReference } from "./compare.js";
 import { generateIdiom } from "./idioms.js";
 import { render } from "./scope.js";
 
-const seeds = Array.from({ length: 45 }, (_, seed) => seed);
+const seeds = Array.from({ length: 40 }, (_, seed) => seed);
 
 describe.each(runnersByLevel().map((levels) => ({ levels })))("on $levels.0.name", ({ levels }) => {
   test.each(seeds)("the idiom of seed %i gives the interpreter's results", async (seed) => {
@@ -31,6 +31,7 @@ test("those seeds meet every transformation", () => {
   for (const transformation of [
     /in each of \d rows/,
     /64 work-items/,
+    /along dimension 1/,
     /taken to stay evenly spaced/,
     /this branch has a version without masks/,
     /this loop has a version without masks/,

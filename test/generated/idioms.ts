@@ -6,12 +6,14 @@ import { type GeneratedKernel, KERNEL_NAME } from "./kernel.js";
 import { Random } from "./random.js";
 import { statement } from "./scope.js";
 
-const LENGTH = 16_384;
+const LENGTH = 32_768;
 const BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);";
 
 /** The body sees `x`, `y`, `lid`, `in`, `out`, `tile`, and `w`, `h`, `n`, `d`, which are small. */
 interface Idiom {
   rows?: boolean;
+  /** Its range is large in dimension 1, so that tiles are high enough for lanes. */
+  tall?: boolean;
   body(random: Random): string;
 }
 
@@ -110,6 +112,17 @@ export const idioms: Record<string, Idiom> = {
       }
       OUT ^= sum + own[n % 3];`,
   },
+  columns: {
+    tall: true,
+    body(random) {
+      const exchange = `tile[lid * 16 + get_local_id(1)] = sum; ${BARRIER} sum ^= tile[3];`;
+      return `
+        uint sum = in[x * h + min((int)y + 1, (int)h)];
+        ${random.pick(["", "if (x >= w || y >= h) return;", exchange])}
+        for (int i = 0; i < d % 5; i++) sum += in[x * 3 + i] * in[i * h + y];
+        out[x * get_global_size(1) + y] = sum;`;
+    },
+  },
   tiledProduct: {
     rows: true,
     body: () => `
@@ -153,12 +166,21 @@ export const idioms: Record<string, Idiom> = {
   },
 };
 
+function rangeFor({ rows, tall }: Idiom, random: Random) {
+  if (tall) {
+    const local = [16, random.pick([16, 16, 7])];
+    return { global: [160, local[1] === 7 ? 161 : 160], local };
+  }
+  const local = [random.pick([16, 32, 64, 64, 128, 48, 37]), rows ? random.pick([8, 8, 4, 6]) : 1];
+  const global = [local[0] * random.between(1, 3), rows ? local[1] * random.between(1, 3) : 1];
+  return { global, local };
+}
+
 export function generateIdiom(seed: number): GeneratedKernel {
   const random = new Random(seed);
   const all = Object.values(idioms);
-  const { rows, body } = all[seed % all.length];
-  const local = [random.pick([16, 32, 64, 64, 128, 48, 37]), rows ? random.pick([8, 8, 4, 6]) : 1];
-  const global = [local[0] * random.between(1, 3), rows ? local[1] * random.between(1, 3) : 1];
+  const idiom = all[seed % all.length];
+  const { global, local } = rangeFor(idiom, random);
   const type = random.pick(["int", "int", "uint", "size_t"]);
   const scalar = type === "int" ? "int" : "uint";
   const scalars = {
@@ -173,7 +195,7 @@ export function generateIdiom(seed: number): GeneratedKernel {
     kernel void ${KERNEL_NAME}(global const uint *in, global uint *out, ${parameters.join(", ")}) {
       local uint tile[1024];
       ${type} x = get_global_id(0), y = get_global_id(1), lid = get_local_id(0);
-      ${body(random)}
+      ${idiom.body(random)}
     }`;
   const words = Uint32Array.from({ length: LENGTH }, () => random.between(0, 2 ** 32 - 1));
   return {

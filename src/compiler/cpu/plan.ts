@@ -15,6 +15,8 @@ export interface Variant {
   maxRows: number;
   /** A power of two that divides every tile's start and extent along the lanes. */
   extentMultiple: number;
+  /** The same for lanes along dimension 1, where the code may choose that in place of 0. */
+  turned?: Pick<Variant, "maxLanes" | "maxRows" | "extentMultiple">;
   zeroOffset: boolean;
   /** All that the kernel can reach is under 1 GiB, so an offset into it fits 32 bits with room. */
   hasSmallBuffers: boolean;
@@ -96,7 +98,7 @@ interface Cut {
   tileSize: Triple;
   assumptions: Pick<
     Variant,
-    "localSize" | "laneDimension" | "maxLanes" | "maxRows" | "extentMultiple"
+    "localSize" | "laneDimension" | "maxLanes" | "maxRows" | "extentMultiple" | "turned"
   >;
 }
 
@@ -106,9 +108,14 @@ function cutIntoGroups(localSize: Triple): Cut {
   const maxLanes = Math.min(ceilPowerOfTwo(extent), MAX_LANES);
   const extentMultiple = powerOfTwoFactor(extent, maxLanes);
   const maxRows = laneDimension === 0 ? powerOfTwoFactor(localSize[1], MAX_ROWS) : 1;
+  const height = powerOfTwoFactor(localSize[1], MAX_LANES);
+  const turned =
+    laneDimension === 0 && height >= MIN_LANES
+      ? { maxLanes: height, maxRows: powerOfTwoFactor(extent, MAX_ROWS), extentMultiple: height }
+      : undefined;
   return {
     tileSize: localSize,
-    assumptions: { localSize, laneDimension, maxLanes, maxRows, extentMultiple },
+    assumptions: { localSize, laneDimension, maxLanes, maxRows, extentMultiple, turned },
   };
 }
 
@@ -150,7 +157,12 @@ function cutFreely(globalSize: Triple, threads: number): Cut {
   // Equal parts of the row, so that no tile is left with a sliver.
   const parts = Math.ceil(extent / (maxLanes * Math.floor(items / tileRows / maxLanes)));
   tileSize[laneDimension] = isWide ? alignUp(extent / parts, maxLanes) : maxLanes;
-  return { tileSize, assumptions: { laneDimension, maxLanes, maxRows, extentMultiple } };
+  const hasWholeRows = globalSize[1] % tileRows === 0;
+  const turned =
+    maxRows > 1 && tileRows === MAX_TILE_ROWS
+      ? { maxLanes: tileRows, maxRows, extentMultiple: hasWholeRows ? tileRows : 1 }
+      : undefined;
+  return { tileSize, assumptions: { laneDimension, maxLanes, maxRows, extentMultiple, turned } };
 }
 
 export function planLaunch(
@@ -175,6 +187,7 @@ export function planLaunch(
     maxLanes: assumptions.maxLanes,
     maxRows: assumptions.maxRows,
     extentMultiple: assumptions.extentMultiple,
+    turned: assumptions.turned,
     zeroOffset: globalOffset.every((offset) => offset === 0),
     hasSmallBuffers: memoryBytes < SMALL_BUFFER_BYTES,
     argumentWords,

@@ -38,15 +38,19 @@ export function nativeLanes(target: VectorTarget): number {
   return target.registerBytes / 4;
 }
 
-function isContiguous({ anchor, members }: AccessGroup, divergence: Divergence): boolean {
-  const { root, terms } = anchor.form;
+function recordBytes({ anchor, members }: AccessGroup): number {
+  return members.length * byteSize(accessType(anchor.access));
+}
+
+function isContiguous(group: AccessGroup, divergence: Divergence): boolean {
+  const { root, terms } = group.anchor.form;
   let stride = 0;
   for (const { value, scale } of [{ value: root, scale: 1n }, ...terms]) {
     const shape = divergence.shapeOf(value);
     if (shape.kind !== "linear") return false;
     stride += shape.stride * Number(scale);
   }
-  return Math.abs(stride) <= members.length * byteSize(accessType(anchor.access));
+  return Math.abs(stride) <= recordBytes(group);
 }
 
 function isWide(value: Value, divergence: Divergence): boolean {
@@ -94,12 +98,27 @@ function costs(
   }
 }
 
+function weightOf({ block }: Step, { schedule }: Divergence): number {
+  return LOOP_WEIGHT ** Math.min(schedule.loops.loopOf(block)?.depth ?? 0, MAX_WEIGHED_DEPTH);
+}
+
+/** How often a work-item makes an access whose lanes are far apart, or surely uneven. */
+export function piecemealAccesses(divergence: Divergence): number {
+  let count = 0;
+  for (const step of divergence.schedule.steps) {
+    for (const group of new Set(groupAccesses(step.block, divergence).values())) {
+      const shape = divergence.shapeOf(group.anchor.access.args[0]);
+      const isNear = shape.kind !== "varying" && Math.abs(shape.stride) <= recordBytes(group);
+      if (!isNear) count += weightOf(step, divergence);
+    }
+  }
+  return count;
+}
+
 function gainsFromLanes(divergence: Divergence): boolean {
-  const { steps, loops } = divergence.schedule;
   let gain = 0;
-  for (const step of steps) {
-    const loop = loops.loopOf(step.block);
-    const weight = LOOP_WEIGHT ** Math.min(loop?.depth ?? 0, MAX_WEIGHED_DEPTH);
+  for (const step of divergence.schedule.steps) {
+    const weight = weightOf(step, divergence);
     const groups = groupAccesses(step.block, divergence);
     for (const inst of step.block.insts) {
       const { scalar, lane } = costs(inst, groups.get(inst)?.members.length ?? 1, divergence);

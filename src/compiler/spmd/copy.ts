@@ -21,7 +21,7 @@ export class Copy {
   schedule: Schedule;
   /** For all lanes, once it is widened. */
   privateBytes = 0;
-  private lanes: { count: number; divergence: Divergence } | undefined = undefined;
+  private lanes: { key: string; divergence: Divergence } | undefined = undefined;
   private group: Divergence | undefined = undefined;
 
   constructor(
@@ -43,13 +43,14 @@ export class Copy {
   }
 
   study(mapping: LaneMapping): Divergence {
-    if (this.lanes?.count === mapping.lanes) return this.lanes.divergence;
+    const key = `${mapping.lanes} along ${mapping.dimension}`;
+    if (this.lanes?.key === key) return this.lanes.divergence;
     const layout = layOutPrivateArrays(findPrivateArrays(this.fn), mapping.lanes);
     const divergence = new Divergence(this.schedule, acrossLanes(mapping, layout), {
       opening: this.mayRestart ? findOpening(this.schedule) : undefined,
       unanimous: this.marks.unanimous,
     });
-    this.lanes = { count: mapping.lanes, divergence };
+    this.lanes = { key, divergence };
     return divergence;
   }
 

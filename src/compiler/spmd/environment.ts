@@ -9,8 +9,10 @@ import { alignUp, type Type } from "../ir/types.js";
 import type { LaneBuilder } from "./lane-builder.js";
 import { literal, type Operand, type Register, register } from "./lane-ir.js";
 
-/** Where a vector has several rows, its lanes are along dimension 0 and its rows along this one. */
-export const ROW_DIMENSION = 1;
+/** Where a vector has several rows, it and its lanes take dimensions 0 and 1 between them. */
+export function rowDimension({ dimension }: LaneMapping): number {
+  return dimension === 0 ? 1 : 0;
+}
 
 /** How work-items map to lanes. */
 export interface LaneMapping {
@@ -136,7 +138,7 @@ export class Environment {
 
   /** Whether the tile goes on for at least this many rows from the vector's first. */
   hasRows(builder: LaneBuilder, count: number): Operand {
-    return this.goesOn(builder, ROW_DIMENSION, count);
+    return this.goesOn(builder, rowDimension(this.mapping), count);
   }
 
   private goesOn(builder: LaneBuilder, dimension: number, count: number): Operand {

@@ -3,7 +3,7 @@
  * rows have in common is loaded once, and their sums do not wait for each other (thread coarsening:
  * Magni et al., SC 2013).
  *
- * Needs:  canonical loops, lanes along dimension 0.
+ * Needs:  canonical loops.
  * Leaves: the same control flow, with each value that depends on the row made for every row.
  */
 import { Builder } from "../ir/builder.js";
@@ -27,7 +27,7 @@ import type { Marks } from "./marks.js";
 import { findOpening } from "./opening.js";
 import { scheduleBlocks } from "./schedule.js";
 import { isUniform } from "./shape.js";
-import { acrossRows, isRowId } from "./shape-sources.js";
+import { acrossRows, isIdIn } from "./shape-sources.js";
 
 function onlyReturns(block: Block): boolean {
   const [first] = block.insts;
@@ -59,8 +59,10 @@ export function restartAtGuards(fn: Func, divergence: Divergence, marks: Marks):
 }
 
 /** How values differ from row to row, if all rows take the same way through the function. */
-export function studyRows(fn: Func, marks: Marks): Divergence | undefined {
-  const rows = new Divergence(scheduleBlocks(fn), acrossRows, { unanimous: marks.unanimous });
+export function studyRows(fn: Func, dimension: number, marks: Marks): Divergence | undefined {
+  const rows = new Divergence(scheduleBlocks(fn), acrossRows(dimension), {
+    unanimous: marks.unanimous,
+  });
   const isVolatile = (inst: Inst): boolean => "volatile" in inst && inst.volatile;
   const { steps } = rows.schedule;
   const parts = steps.some((step) => rows.diverges(step) || step.block.insts.some(isVolatile));
@@ -85,7 +87,7 @@ function piecesOf(insts: Inst[]): Inst[][] {
   return pieces;
 }
 
-export function jamRows(fn: Func, rows: Divergence, count: number): void {
+export function jamRows(fn: Func, rows: Divergence, dimension: number, count: number): void {
   /** For each row after the first, whose instructions are the originals. */
   const copies = Array.from({ length: count - 1 }, () => new Map<Value, Value>());
   const isPerRow = (inst: Inst): boolean =>
@@ -100,7 +102,7 @@ export function jamRows(fn: Func, rows: Divergence, count: number): void {
       for (const [index, ofRow] of copies.entries()) {
         for (const inst of piece.filter(isPerRow)) {
           const args = inst.args.map((arg) => ofRow.get(arg) ?? arg);
-          const copy = isRowId(inst)
+          const copy = isIdIn(dimension, inst)
             ? builder.binary("add", inst, intConst("i64", index + 1))
             : appendCopy(inst, block, args);
           ofRow.set(inst, copy);

@@ -2,7 +2,7 @@
 import type { Inst, Value, WorkItem } from "../ir/ir.js";
 import { isInt } from "../ir/types.js";
 import type { ShapeSources } from "./divergence.js";
-import { type LaneMapping, ROW_DIMENSION } from "./environment.js";
+import type { LaneMapping } from "./environment.js";
 import type { PrivateLayout } from "./private-memory.js";
 import { isUniform, likely, linear, uniform, varying } from "./shape.js";
 
@@ -46,16 +46,18 @@ export function acrossLanes(mapping: LaneMapping, layout: PrivateLayout): ShapeS
   };
 }
 
-export function isRowId(inst: Inst): boolean {
-  return inst.op === "workitem" && isId(inst) && dimensionOf(inst) === ROW_DIMENSION;
+export function isIdIn(dimension: number, inst: Inst): boolean {
+  return inst.op === "workitem" && isId(inst) && dimensionOf(inst) === dimension;
 }
 
-export const acrossRows: ShapeSources = {
-  lanes: Infinity,
-  workItem: (inst) => (isRowId(inst) ? varying : uniform),
-  alloca: () => varying,
-  load: (_, address) => (isUniform(address) ? uniform : varying),
-};
+export function acrossRows(dimension: number): ShapeSources {
+  return {
+    lanes: Infinity,
+    workItem: (inst) => (isIdIn(dimension, inst) ? varying : uniform),
+    alloca: () => varying,
+    load: (_, address) => (isUniform(address) ? uniform : varying),
+  };
+}
 
 export const acrossGroup: ShapeSources = {
   lanes: Infinity,

@@ -1,6 +1,6 @@
 /** The loops around widened code: over the tiles of a call, and over the vectors of a tile. */
 import { launchLayout } from "../cpu/launch.js";
-import { type Environment, ROW_DIMENSION } from "./environment.js";
+import { type Environment, rowDimension } from "./environment.js";
 import { busyExtent } from "./idle-vectors.js";
 import { LaneBuilder } from "./lane-builder.js";
 import { type LaneBlock, literal, type Operand, type Register, register } from "./lane-ir.js";
@@ -104,7 +104,7 @@ export function forEachVector(
       if (frameStep > 0) builder.assign(frame, builder.ptradd(frame, frameStep));
       return;
     }
-    const across = dimension === ROW_DIMENSION ? rows : 1;
+    const across = dimension === rowDimension(environment.mapping) ? rows : 1;
     const step = dimension === laneDimension ? lanes : across;
     builder.assign(localId[dimension], literal("i64", 0));
     const extent = extents[dimension];
@@ -126,7 +126,7 @@ export function forEachVector(
     });
   };
   // Rows that run together share loads, which the next rows then find in the cache.
-  const innermost = rows > 1 ? ROW_DIMENSION : laneDimension;
+  const innermost = rows > 1 ? rowDimension(environment.mapping) : laneDimension;
   nest([...[2, 1, 0].filter((d) => d !== innermost), innermost]);
 }
 
@@ -142,9 +142,10 @@ export function forEachRow(
   if (rows === 1) return body(undefined);
   const builder = new LaneBuilder();
   const entry = builder.block;
-  const row = environment.localId[ROW_DIMENSION];
+  const dimension = rowDimension(environment.mapping);
+  const row = environment.localId[dimension];
   const first = builder.copy(row);
-  const extent = environment.query(builder, "local_size", ROW_DIMENSION);
+  const extent = environment.query(builder, "local_size", dimension);
   const last = builder.binary("umin", builder.binary("add", first, rows), extent);
   repeat(builder, row, 1, last, () => {
     const end = builder.newBlock();

@@ -9,12 +9,12 @@ import { simplify } from "../passes/simplify.js";
 import type { Remark } from "../remark.js";
 import { CacheHints } from "./cache-hints.js";
 import { chooseRows } from "./choose-rows.js";
-import { chooseWidth, nativeLanes } from "./choose-width.js";
+import { chooseWidth, nativeLanes, piecemealAccesses } from "./choose-width.js";
 import { CoherentPaths } from "./coherent-paths.js";
 import { Copy } from "./copy.js";
 import { Crossings } from "./crossing.js";
 import { cutAtBarriers } from "./cut-barriers.js";
-import { Environment, type LaneMapping } from "./environment.js";
+import { Environment, type LaneMapping, rowDimension } from "./environment.js";
 import { Frame } from "./frame.js";
 import { jamRows, restartAtGuards, studyRows } from "./jam-rows.js";
 import { removeUnusedCode } from "./lane-cleanup.js";
@@ -116,10 +116,10 @@ function jammedCopies(plain: Copy, lanes: number, settings: VectorizeSettings): 
     const divergence = usual.study(native);
     usual.changed((fn) => restartAtGuards(fn, divergence, usual.marks));
   }
-  const rows = studyRows(usual.fn, usual.marks);
+  const rows = studyRows(usual.fn, rowDimension(native), usual.marks);
   const choice = rows && chooseRows(usual.study(native), rows, lanes, target, variant);
   if (!choice) return undefined;
-  usual.changed((fn) => jamRows(fn, rows, choice.rows));
+  usual.changed((fn) => jamRows(fn, rows, rowDimension(native), choice.rows));
   const general = usual.mayRestart ? new Copy(plain.fn, false) : undefined;
   return { usual, general, mapping: mapLanes(variant, choice.lanes, choice.rows) };
 }
@@ -165,7 +165,18 @@ function arrangeSubGroups(usual: Copy, { variant }: VectorizeSettings): Arrangem
   return { usual, general: undefined, mapping, hints };
 }
 
-function arrangeFreely(plain: Copy, hasLoops: boolean, settings: VectorizeSettings): Arrangement {
+/** Turns the lanes along dimension 1, where the kernel takes dimension 0 for a matrix's rows. */
+function chooseDimension(plain: Copy, { variant, target }: VectorizeSettings): Variant {
+  if (!variant.turned) return variant;
+  const turned = { ...variant, ...variant.turned, laneDimension: 1 };
+  const costOf = (choice: Variant): number =>
+    piecemealAccesses(plain.study(mapLanes(choice, nativeLanes(target))));
+  const cost = costOf(variant);
+  return cost > 0 && 2 * costOf(turned) < cost ? turned : variant;
+}
+
+function arrangeFreely(plain: Copy, hasLoops: boolean, given: VectorizeSettings): Arrangement {
+  const settings = { ...given, variant: chooseDimension(plain, given) };
   const { variant, target } = settings;
   const native = mapLanes(variant, nativeLanes(target));
   const isWorthTuning = (variant.effort !== "draft" || hasLoops) && variant.maxLanes > 1;
