@@ -65,12 +65,8 @@ export class WasmCode implements Tier {
 }
 
 export class WasmKernel extends TieredKernel<WasmCode, WasmProgram> {
-  /** Nothing bounds its time, so it never runs unasked on the JavaScript thread. */
-  readonly mayLoop: boolean;
-
   constructor(program: WasmProgram, definition: Kernel) {
     super(program, definition, program.workshop.host.threads);
-    this.mayLoop = mayLoop(definition);
   }
 }
 
