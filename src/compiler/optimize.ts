@@ -31,6 +31,8 @@ export interface OptimizeSettings extends SimplifySettings {
   unrollBudget?: number;
   /** The same for one loop that has no `#pragma unroll`. */
   unaskedUnrollBudget?: number;
+  /** Loops with a barrier stay loops. */
+  sparesBarriers?: boolean;
 }
 
 /** Each round unrolls one level of every nest of loops. */
@@ -57,6 +59,7 @@ export function optimizeKernel(kernel: Kernel, settings: OptimizeSettings): Func
   const budget = {
     left: settings.unrollBudget ?? UNROLL_BUDGET,
     unasked: settings.unaskedUnrollBudget,
+    sparesBarriers: settings.sparesBarriers,
   };
   for (let round = 0; round < MAX_UNROLL_ROUNDS; round++) {
     if (!run("unroll", () => unrollLoops(fn, loops, budget))) break;

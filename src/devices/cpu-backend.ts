@@ -3,7 +3,7 @@
  * otherwise as WebAssembly, which needs nothing but Node. `WEFTCL_BACKEND` overrides it.
  */
 import { statSync } from "node:fs";
-import { DiskCache, digest } from "./cpu/cache.js";
+import { digest, openCache } from "./cpu/cache.js";
 import { requireNativeSystem } from "./cpu/host.js";
 import { openCpuDevice } from "./cpu/index.js";
 import { llvmAdvice } from "./cpu/llvm/advice.js";
@@ -38,8 +38,7 @@ function failureOf(action: () => unknown): string | undefined {
  * on load in the background while the first program is parsed.
  */
 function proveLoadable(installation: LlvmInstallation): void {
-  const { cacheFolder, cacheBytes } = readSettings(process.env);
-  const cache = cacheFolder && cacheBytes > 0 ? new DiskCache(cacheFolder, cacheBytes) : undefined;
+  const cache = openCache(readSettings(process.env));
   const stats = statSync(installation.path, { throwIfNoEntry: false });
   const key = digest("loads", installation.path, `${process.arch} ${stats?.ctimeMs}`);
   if (cache?.read(key)) return;

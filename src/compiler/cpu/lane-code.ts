@@ -37,6 +37,7 @@ export function generateLaneCode(
     specialize: answerQueries,
     unrollBudget: variant.effort === "full" ? undefined : QUICK_UNROLL_BUDGET,
     unaskedUnrollBudget: UNASKED_UNROLL_BUDGET,
+    sparesBarriers: variant.effort !== "full",
   });
   const programOffsets = layoutProgramData(module).offsets;
   return vectorize(fn, { variant, target, flushSubnormals, programOffsets, isFlat });

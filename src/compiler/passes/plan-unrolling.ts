@@ -47,6 +47,8 @@ export interface UnrollBudget {
   left: number;
   /** The most for one loop whose source does not ask to be unrolled. */
   unasked?: number;
+  /** No barrier is copied: each brings more code than the sizes here tell. */
+  sparesBarriers?: boolean;
 }
 
 export interface UnrollPlan {
@@ -75,6 +77,7 @@ export function planUnrolling(fn: Func, loops: CanonicalLoops, budget: UnrollBud
     const runs = isFull ? bodyRuns(loop, counted) : (hint ?? 0);
     const cost = body.size * Math.max(runs - 1, 0);
     if (!isWorthwhile(body, runs, isFull, hint !== undefined) || cost > budget.left) continue;
+    if (budget.sparesBarriers && body.hasBarrier && runs > 1) continue;
     if (!hint && cost > (budget.unasked ?? Infinity)) continue;
     budget.left -= cost;
     plans.push({ loop, copies: isFull ? counted.trips + 1 : runs, counted });

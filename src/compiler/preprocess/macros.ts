@@ -33,15 +33,22 @@ export class MacroTable {
   /** A standard constant that was undefined stays here with no value. */
   private readonly macros = new Map<string, Macro | undefined>();
 
-  constructor(private readonly log: Log) {
+  constructor(
+    private readonly log: Log,
+    clock = (): Date => new Date(),
+  ) {
     let counter = 0;
-    const now = new Date();
+    let time: Date | undefined;
+    const now = (): Date => {
+      time ??= clock();
+      return time;
+    };
     const computed: Record<string, Macro["compute"]> = {
       __FILE__: (use) => quote(use.file),
       __LINE__: (use) => String(use.line),
       __COUNTER__: () => String(counter++),
-      __DATE__: () => quote(now.toDateString().slice(4).replace(" 0", "  ")),
-      __TIME__: () => quote(now.toTimeString().slice(0, 8)),
+      __DATE__: () => quote(now().toDateString().slice(4).replace(" 0", "  ")),
+      __TIME__: () => quote(now().toTimeString().slice(0, 8)),
     };
     for (const [name, compute] of Object.entries(computed)) {
       this.macros.set(name, objectLike([], compute));

@@ -20,6 +20,8 @@ export interface PreprocessSetup extends IncludeSetup {
   /** Defined in order before the source is read: `["SQUARE(x)", "((x) * (x))"]`. */
   macros: [definition: string, body: string][];
   inliner?: IncludeInliner;
+  /** Asked at the first use of `__DATE__` or `__TIME__`. */
+  clock?: () => Date;
 }
 
 /** The program's tokens, ending in an `end` token. */
@@ -53,7 +55,7 @@ class Preprocessor implements TokenSource {
     private readonly setup: PreprocessSetup,
     private readonly log: Log,
   ) {
-    this.macros = new MacroTable(log);
+    this.macros = new MacroTable(log, setup.clock);
     this.expander = new Expander(this, this.macros, log);
     this.includes = new IncludeFinder(setup);
   }

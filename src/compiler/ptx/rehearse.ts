@@ -3,13 +3,12 @@
  * first compilation takes several times as long as later ones, since the JavaScript engine has yet
  * to learn the compiler's code, and the builtins have yet to be parsed.
  */
-import { build, type Environment } from "../compile.js";
+import { buildSample } from "../build-sample.js";
 import type { NdRange } from "../cpu/launch.js";
 import { channelOrders, channelTypes } from "../image-formats.js";
 import { imageDescriptor, samplerBits } from "../image-layout.js";
 import type { Kernel } from "../ir/ir.js";
 import { kernelFacts } from "../kernel-facts.js";
-import { parseBuildOptions } from "../options.js";
 import { generatePtx } from "./generate.js";
 import { type PtxVariant, planLaunch } from "./plan.js";
 
@@ -47,13 +46,6 @@ const SAMPLES = [
    }`,
 ];
 
-const ENVIRONMENT: Environment = {
-  extensions: [],
-  features: [],
-  hasFma: true,
-  readInclude: () => undefined,
-};
-
 function sampleVariant(kernel: Kernel): PtxVariant {
   const { args, argumentBytes } = kernel.signature;
   const block = new DataView(new ArrayBuffer(argumentBytes));
@@ -70,8 +62,7 @@ function sampleVariant(kernel: Kernel): PtxVariant {
 /** Each step takes some milliseconds, and the caller may stop after any. */
 export function* rehearse(): Generator<void> {
   for (const text of [...SAMPLES, ...SAMPLES]) {
-    const { module } = build({ name: "sample", text }, parseBuildOptions("", "build"), ENVIRONMENT);
-    if (!module) throw new Error(`a sample program does not build: ${text}`);
+    const module = buildSample(text, true);
     yield;
     const [kernel] = module.kernels;
     generatePtx(module, kernel, sampleVariant(kernel));

@@ -15,6 +15,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
+import type { Settings } from "./settings.js";
 
 const CHECKSUM_BYTES = 32;
 /** The folder may hold a user's files too. Only entries and unfinished entries are ever removed. */
@@ -95,4 +96,9 @@ export class DiskCache {
       total -= stats.size;
     }
   }
+}
+
+/** Gives nothing if the cache is turned off, or has no folder. */
+export function openCache({ cacheFolder, cacheBytes }: Settings): DiskCache | undefined {
+  return cacheFolder && cacheBytes > 0 ? new DiskCache(cacheFolder, cacheBytes) : undefined;
 }

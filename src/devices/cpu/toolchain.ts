@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { isMainThread } from "node:worker_threads";
 import { KERNEL_SYMBOL } from "../../compiler/cpu/launch.js";
 import type { CpuTarget } from "../../compiler/cpu/target.js";
-import { DiskCache, digest } from "./cache.js";
+import { type DiskCache, digest, openCache } from "./cache.js";
 import { compilerIdentity } from "./compiler-identity.js";
 import { chooseLevel, type Processor } from "./host.js";
 import { Compilation, compileNow, type LlvmSource } from "./llvm/compilation.js";
@@ -52,16 +52,16 @@ export class Toolchain {
   private poolObject: Buffer | undefined;
 
   constructor(settings: Settings, processor: Processor) {
-    const { cacheFolder, cacheBytes } = settings;
-    const compiler = cacheFolder && cacheBytes > 0 && compilerIdentity();
+    const files = openCache(settings);
+    const compiler = files && compilerIdentity();
     const installation = llvmInstallation();
     this.llvm = installation.load();
     this.target = hostTarget(processor, settings.level);
-    if (compiler) {
+    if (files && compiler) {
       // The library's size tells apart releases of LLVM that share a major version.
       const llvmBytes = statSync(installation.path, { throwIfNoEntry: false })?.size;
       const keyPrefix = digest(compiler, `${llvmBytes}`, JSON.stringify(this.target));
-      this.cache = { files: new DiskCache(cacheFolder, cacheBytes), keyPrefix };
+      this.cache = { files, keyPrefix };
     }
   }
 

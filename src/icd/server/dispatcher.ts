@@ -89,6 +89,10 @@ export class Dispatcher implements Surroundings {
     else this.host.call(pointer, first, second);
   }
 
+  hasBeenAsked(...names: EntryName[]): boolean {
+    return names.some((name) => this.entries[API_TABLE[name].slot] !== undefined);
+  }
+
   hasRequest(): boolean {
     return this.control.load(REQUEST_AT) !== this.answered || this.promises.hasPost();
   }

@@ -24,6 +24,7 @@ import { HandleSlots } from "./handle-slots.js";
 import { Host } from "./host.js";
 import type { Lane } from "./lane.js";
 import { Placement } from "./placement.js";
+import { Rehearsal } from "./rehearsal.js";
 import { type Relay, RelayDevice } from "./relay-device.js";
 import { awaitHost, receive, report } from "./system.js";
 import { WasmAdapter } from "./wasm-adapter.js";
@@ -59,6 +60,7 @@ export class Server implements Relay {
   /** The first GPU, which answers for all in polls and sleeps. */
   private gpu?: CudaDevice;
   private wasOnlyGpuBusy = false;
+  private rehearsal?: Rehearsal;
 
   constructor(
     readonly heap: Heap,
@@ -73,10 +75,7 @@ export class Server implements Relay {
       handles,
       mapsToAddresses: true,
       openDevices: () => {
-        this.device =
-          chooseBackend().name === "native"
-            ? openCpuDevice({ allocator: bufferAllocator(heap) })
-            : new WasmAdapter(openWasmDevice());
+        this.device = this.openCpu();
         return [new RelayDevice(this.device, this)];
       },
       openGpus: () => {
@@ -101,6 +100,13 @@ export class Server implements Relay {
       report(error.reason);
     }
     handles.skipTo(usedHandles);
+  }
+
+  private openCpu(): CpuDevice | WasmAdapter {
+    if (chooseBackend().name !== "native") return new WasmAdapter(openWasmDevice());
+    const device = openCpuDevice({ allocator: bufferAllocator(this.heap) });
+    this.rehearsal = new Rehearsal(device.rehearse());
+    return device;
   }
 
   async run(): Promise<never> {
@@ -162,10 +168,22 @@ export class Server implements Relay {
     let hadWork = false;
     while (clock.now() < end && this.host.settledPromises === settledPromises) {
       if (this.spinUntil(this.step, this.control.openTickets > 0)) hadWork = true;
+      else if (this.rehearseInPause()) hadWork = true;
       else if (hadWork) this.sleep(this.hasNews, TURN_MILLISECONDS);
       else break;
     }
     return hadWork;
+  }
+
+  /** Between a host's first context and its first launch. Tells whether that is so now. */
+  private rehearseInPause(): boolean {
+    const { rehearsal, dispatcher } = this;
+    if (!rehearsal?.isDue || this.gpu || this.submitted > this.reported) return false;
+    if (!dispatcher.hasBeenAsked("createContext", "createContextFromType")) return false;
+    if (dispatcher.hasBeenAsked("enqueueNDRangeKernel", "enqueueTask")) return false;
+    this.sleep(this.hasNews, rehearsal.pauseMilliseconds);
+    rehearsal.continueUntil(this.hasNews);
+    return true;
   }
 
   /** `mayAssist` lets this thread run commands, which is right only while the host waits for them. */

@@ -128,6 +128,15 @@ static void idle_host(void) {
   }
 }
 
+/* The server warms up in the pauses, and must still answer each call. */
+static void pausing_host(void) {
+  for (int i = 0; i < 20; i++) {
+    usleep(10000);
+    OK(clReleaseMemObject(new_buffer(0, 4, NULL)));
+  }
+  EQUAL(apply(queue, new_kernel(DOUBLING, ""), 4), 8);
+}
+
 static cl_program shared_program;
 
 static void *double_many(void *first) {
@@ -193,6 +202,7 @@ int main(int count, char **arguments) {
       {"a killed host", killed_host},         {"an idle host", idle_host},
       {"eight threads", eight_threads},       {"a forked child", forked_child},
       {"flat memory", flat_memory},           {"a stray kernel", stray_kernel},
+      {"a host that pauses", pausing_host},
       {NULL, NULL},
   };
   sem_init(&called, 0, 0);
