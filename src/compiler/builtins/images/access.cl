@@ -7,9 +7,9 @@ V_TRIPLE __position__image2d_t__V(V at) { return (V_TRIPLE)(at, 0); }
 V_TRIPLE __position__W__V(V at) { return at.xyz; }
 
 // A color of halves is read and written as floats.
-half4 __read_image__half4__W__V(__read_only W image, V at)
+half4 __read_image__half4__W__V__W3(__W3 W image, V at)
 {
-    return convert_half4(__read_image__float4__W__V(image, at));
+    return convert_half4(__read_image__float4__W__V__W3(image, at));
 }
 
 half4 __sample_image__half4__W__V__W2(__read_only W image, sampler_t sampler, V at)
@@ -17,9 +17,9 @@ half4 __sample_image__half4__W__V__W2(__read_only W image, sampler_t sampler, V 
     return convert_half4(__sample_image__float4__W__V__W2(image, sampler, at));
 }
 
-void __write_image__half4__W__V(__write_only W image, V at, half4 color)
+void __write_image__half4__W__V__W3(__W3 W image, V at, half4 color)
 {
-    __write_image__float4__W__V(image, at, convert_float4(color));
+    __write_image__float4__W__V__W3(image, at, convert_float4(color));
 }
 
 V __read_image__V__W__V2__W3(__W3 W image, V2 at)
