@@ -6,6 +6,8 @@ export interface Suite {
   name: string;
   /** The suite's own flags, which shorten the exhaustive ones. */
   flags?: string;
+  /** It reads its flags from the end of the command line. */
+  takesFlagsLast?: boolean;
   /** Only the sub-tests whose names start so. */
   prefix?: string;
 }
@@ -46,7 +48,7 @@ export const SUITES: readonly Suite[] = [
   { group: "modern", name: "generic_address_space" },
   { group: "modern", name: "workgroups" },
   { group: "modern", name: "subgroups" },
-  { group: "modern", name: "c11_atomics" },
+  { group: "modern", name: "c11_atomics", takesFlagsLast: true },
   { group: "modern", name: "non_uniform_work_group" },
   { group: "modern", name: "svm" },
   { group: "modern", name: "spirv_new" },
