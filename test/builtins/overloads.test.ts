@@ -6,6 +6,7 @@ import { compile } from "../../src/compiler/compile.js";
 import { verifyModule } from "../../src/compiler/ir/verify.js";
 import { parseBuildOptions } from "../../src/compiler/options.js";
 import { renderDiagnostics } from "../../src/compiler/render-diagnostics.js";
+import { languageFeatures } from "../../src/runtime/capabilities.js";
 import { allTypes, isFloat } from "./support.js";
 
 const roundings = ["", "_rte", "_rtz", "_rtp", "_rtn"];
@@ -46,7 +47,7 @@ function compileUnit(text: string) {
     {
       readInclude: () => undefined,
       extensions: ["cl_khr_fp64", "cl_khr_3d_image_writes"],
-      features: ["__opencl_c_fp64", "__opencl_c_images", "__opencl_c_3d_image_writes"],
+      features: languageFeatures.map(({ name }) => name),
       hasFma: true,
     },
   );

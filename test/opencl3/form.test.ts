@@ -71,6 +71,8 @@ test.each([
   ["int x = 1; int x = 2;", "'x' is defined twice"],
   ["int x; constant int x = 2;", "'x' was declared __global"],
   ["int x = 1; int y = x;", "the initializer of the __global variable 'y' is not constant"],
+  ["struct { atomic_int n[2]; } s; void f() { s.n[1]++; }", "it is atomic"],
+  ["void f(atomic_uint *p) { *p += 1; }", "it is atomic"],
   ["event_t e;", "cannot be __global"],
   ["char a[1 << 28], b;", "together exceed the limit"],
   ["void f(read_write image2d_t i, sampler_t s) { read_imagef(i, s, (int2)0); }", "no form of"],

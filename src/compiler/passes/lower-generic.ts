@@ -17,6 +17,7 @@ import {
   type Spaces,
   spaceSet,
 } from "../analysis/address-spaces.js";
+import { rootObject } from "../analysis/memory.js";
 import { Builder } from "../ir/builder.js";
 import { intConst } from "../ir/constants.js";
 import { genericTags, TAG_SHIFT } from "../ir/generic.js";
@@ -91,7 +92,8 @@ function flipTag(builder: Builder, pointer: Value, type: Type): Value {
 
 function tagged(builder: Builder, pointer: Value): Value {
   const generic = flipTag(builder, pointer, "ptr.generic");
-  if (pointer.type === "ptr.global") return generic;
+  const isVariable = ["alloca", "global"].includes(rootObject(pointer).op);
+  if (isVariable || pointer.type === "ptr.global") return generic;
   const isNull = builder.compare("eq", pointer, intConst(pointer.type, 0));
   return builder.select(isNull, intConst("ptr.generic", 0), generic);
 }

@@ -1,7 +1,7 @@
 // The atomic functions that OpenCL C 3.0 takes from C11: relaxed accesses between fences. Orders
 // and scopes are constants in nearly every call, so that only the fences it needs are left.
 
-// No two devices share memory while they run, so all devices are as many as one.
+// Only a CPU shares atomics with the host, and its fences reach all of its cores anyway.
 bool __spans_device(int scope)
 {
     return scope == memory_scope_device || scope == memory_scope_all_devices;

@@ -143,6 +143,7 @@ function fieldPlace(span: Span, base: Place, field: Field): Place {
     space: outer.space,
     isConst: outer.isConst || field.declared.isConst,
     isVolatile: outer.isVolatile || field.declared.isVolatile,
+    isAtomic: field.declared.isAtomic,
     align: align < type.align ? align : undefined,
   };
   return { kind: "member", type, span, qualified, base, field };

@@ -98,7 +98,7 @@ export class Checker {
       if (binding) return binding;
     }
     const type = builtinType(name);
-    if (type) return { kind: "typedef", declared: { type } };
+    if (type) return { kind: "typedef", declared: { type, isAtomic: name.startsWith("atomic_") } };
     return this.dialect.library?.lookUp(name);
   }
 

@@ -277,6 +277,7 @@ function whyNotAssignable(place: Place): string | undefined {
   if (place.type.kind === "array") return "it is an array";
   if (place.qualified.space === "constant") return "it is in __constant memory";
   if (place.qualified.isConst) return "it is const";
+  if (place.qualified.isAtomic) return "it is atomic, and only the atomic functions can change it";
   return place.type.kind === "image" ? "it is an image" : undefined;
 }
 

@@ -110,6 +110,8 @@ export interface Qualified {
   readonly isConst?: boolean;
   readonly isVolatile?: boolean;
   readonly isRestrict?: boolean;
+  /** Written as `atomic_int` or one of its kin. */
+  readonly isAtomic?: boolean;
   readonly space?: AddressSpace;
   /** The typedef or enum name that the type was written with. */
   readonly alias?: string;
