@@ -97,7 +97,9 @@ async function runSuite(file: ResultsFile, binary: string, options: Options): Pr
     console.error(`  ${status.padEnd(5)} ${suite.name} ${test} (${elapsed.toFixed(1)} s)`);
     if (!isSettled(status)) process.exitCode = 1;
   };
-  await runWithEach(flags, { binary, timeoutSeconds: options.timeout, logFile, report }, wanted);
+  const { takesFlagsLast } = suite;
+  const run = { binary, takesFlagsLast, timeoutSeconds: options.timeout, logFile, report };
+  await runWithEach(flags, run, wanted);
 }
 
 async function main(options: Options): Promise<void> {

@@ -13,6 +13,7 @@ import type { Status } from "./results.js";
 export interface Run {
   binary: string;
   flags: string[];
+  takesFlagsLast?: boolean;
   /** For one sub-test. */
   timeoutSeconds: number;
   logFile: string;
@@ -80,8 +81,9 @@ class Progress {
 
 /** Gives the sub-tests that the process did not reach. */
 async function runProcess(run: Run, tests: string[], names: string[]): Promise<string[]> {
+  const args = run.takesFlagsLast ? [...names, ...run.flags] : [...run.flags, ...names];
   // Some suites look for their data beside the binary.
-  const child = spawn(run.binary, [...run.flags, ...names], {
+  const child = spawn(run.binary, args, {
     cwd: dirname(run.binary),
     stdio: ["ignore", "pipe", "pipe"],
   });
