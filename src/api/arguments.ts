@@ -58,16 +58,27 @@ export type Binding =
   | { kind: "local"; size: number }
   | { kind: "array"; array: LentArray };
 
+/**
+ * What messages call each argument.
+ * @internal
+ */
+export function describeArguments(kernel: string, parameters: readonly Parameter[]): string[] {
+  return parameters.map(
+    ({ name, typeName }) => `argument '${name}' (${typeName}) of kernel '${kernel}'`,
+  );
+}
+
 /** @internal */
 export function bindArguments(
   context: Context,
   kernel: { name: string; parameters: readonly Parameter[] },
+  descriptions: readonly string[],
   args: unknown,
 ): Binding[] {
   const values = inOrder(kernel.name, kernel.parameters, args);
   const lent: LentArray[] = [];
   return kernel.parameters.map((parameter, index) => {
-    const what = `argument '${parameter.name}' (${parameter.typeName}) of kernel '${kernel.name}'`;
+    const what = descriptions[index];
     const value = values[index];
     if (value === undefined) throw new cl.ClError(cl.CL_INVALID_KERNEL_ARGS, `${what} is missing`);
     const binding = bind(context, parameter, value, what);
@@ -78,6 +89,7 @@ export function bindArguments(
 }
 
 function inOrder(kernel: string, parameters: readonly Parameter[], args: unknown): unknown[] {
+  if (Array.isArray(args) && args.length <= parameters.length) return args;
   const names = parameters.map((parameter) => parameter.name);
   const refuse = (fault: string): cl.ClError => {
     const takes = names.length === 0 ? "none" : names.join(", ");
@@ -86,10 +98,7 @@ function inOrder(kernel: string, parameters: readonly Parameter[], args: unknown
       `kernel '${kernel}' ${fault}; it takes ${takes}`,
     );
   };
-  if (Array.isArray(args)) {
-    if (args.length > names.length) throw refuse(`was given ${args.length} arguments`);
-    return args;
-  }
+  if (Array.isArray(args)) throw refuse(`was given ${args.length} arguments`);
   if (!isRecord(args)) {
     throw wrongArgument(`the arguments of kernel '${kernel}'`, "an object or an array", args);
   }

@@ -86,6 +86,15 @@ export class Command {
     this.cleanUps.push(cleanUp);
   }
 
+  /** Settles `event` now if the steps have already succeeded, as a tiny launch has, and tells so. */
+  reportAtOnce<Result>(event: ClEvent<Result>, result: Result): boolean {
+    if (this.hostFailure || this.finishResult) return false;
+    if (!this.driver.extras?.hasCompleted(this.lastStep)) return false;
+    this.resolve(event, result);
+    this.cleanUp();
+    return true;
+  }
+
   /** Settles `event` when the steps have ended. */
   async report<Result>(event: ClEvent<Result>, result: Result): Promise<void> {
     const { driver, main, signal } = this;
@@ -94,7 +103,7 @@ export class Command {
       await driver.waitForEventsAsync([this.lastStep]);
       if (this.hostFailure) throw this.hostFailure.error;
       this.finishResult?.();
-      event.resolve(result, this.queue.profiling ? readProfile(driver, main) : undefined);
+      this.resolve(event, result);
     } catch (error) {
       event.reject(this.firstCause(error));
     }
@@ -105,6 +114,10 @@ export class Command {
   async abandon(): Promise<void> {
     if (this.steps.length > 0) await this.driver.waitForEventsAsync(this.steps).catch(() => {});
     this.cleanUp();
+  }
+
+  private resolve<Result>(event: ClEvent<Result>, result: Result): void {
+    event.resolve(result, this.queue.profiling ? readProfile(this.driver, this.main) : undefined);
   }
 
   private firstCause(error: unknown): unknown {

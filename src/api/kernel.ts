@@ -1,7 +1,13 @@
 /** Kernels, and their launches. */
 import type { Handle } from "../driver/index.js";
 import * as cl from "../driver/index.js";
-import { type Arguments, type Binding, bindArguments, type LentArray } from "./arguments.js";
+import {
+  type Arguments,
+  type Binding,
+  bindArguments,
+  describeArguments,
+  type LentArray,
+} from "./arguments.js";
 import { checkOptions } from "./checks.js";
 import type { Command } from "./command.js";
 import type { Context } from "./context.js";
@@ -19,6 +25,7 @@ export class Kernel<Args = Arguments> {
   readonly parameters: readonly Parameter[];
   readonly #context: Context;
   readonly #object: { readonly handle: Handle };
+  readonly #descriptions: readonly string[];
   readonly #requiredLocalSize?: number[];
 
   /** @internal */
@@ -32,6 +39,7 @@ export class Kernel<Args = Arguments> {
     this.parameters = parameters;
     this.#context = context;
     this.#object = object;
+    this.#descriptions = describeArguments(name, parameters);
     const required = this.#info(cl.CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
     if (readSize(required) !== 0) {
       this.#requiredLocalSize = [0, 1, 2].map((dimension) => readSize(required, dimension));
@@ -51,7 +59,7 @@ export class Kernel<Args = Arguments> {
     const context = this.#context;
     return context.submit(options, RANGE_OPTIONS, (command) => {
       const kernel = this.#object.handle;
-      const bindings = bindArguments(context, this, args);
+      const bindings = bindArguments(context, this, this.#descriptions, args);
       const { global, local, offset } = checkRange(options, this.#requiredLocalSize);
       const standIns = createStandIns(command, bindings);
       for (const [index, binding] of bindings.entries()) {
@@ -136,8 +144,8 @@ function copyBack(command: Command, standIns: StandIns): void {
 }
 
 /** A driver copies an argument at once. New arrays took a tenth of a small FFT's launch. */
-const handleWord = new BigUint64Array(1);
-const handleBytes = new Uint8Array(handleWord.buffer);
+const handleHalves = new Uint32Array(2);
+const handleBytes = new Uint8Array(handleHalves.buffer);
 
 function setArgument(
   { driver }: Context,
@@ -151,8 +159,9 @@ function setArgument(
   } else if (binding.kind === "bytes") {
     driver.setKernelArg(kernel, index, binding.bytes.length, binding.bytes);
   } else {
-    const handle = binding.kind === "object" ? binding.handle : standIns.get(binding.array);
-    handleWord[0] = BigInt(handle ?? 0);
+    const handle = (binding.kind === "object" ? binding.handle : standIns.get(binding.array)) ?? 0;
+    handleHalves[0] = handle;
+    handleHalves[1] = handle / 2 ** 32;
     driver.setKernelArg(kernel, index, handleBytes.length, handleBytes);
   }
 }

@@ -139,6 +139,7 @@ export class Queue extends ContextResource {
       command.applyOptions(options);
       const result = enqueue(command);
       event = new ClEvent(this.driver, command.lastStep, command.main);
+      if (command.reportAtOnce(event, result)) return event;
       ended = command.report(event, result);
     } catch (error) {
       event = new ClEvent(this.driver, 0);

@@ -19,11 +19,23 @@ type Fields = Record<string, unknown>;
 
 /** `what` names the value in messages. */
 export function encodeValue(type: DataType, value: unknown, what: string): Uint8Array {
+  if (type.kind === "scalar") return encodeScalar(type, value, what);
   // Another vendor's driver may know a type by name only. It checks the size itself.
   const known = type.size > 0 ? type : { ...type, size: rawBytes(value)?.length ?? 0 };
   const bytes = allocateArray(Uint8Array, known.size);
   new Encoder(bytes).value(0, known, value, what);
   return bytes;
+}
+
+const scalarBytes = new Uint8Array(8);
+let scalarEncoder: Encoder | undefined;
+
+/** A view moves a new array out of the engine's heap, which took a fifth of a small launch. */
+function encodeScalar(type: DataType, value: unknown, what: string): Uint8Array {
+  scalarEncoder ??= new Encoder(scalarBytes);
+  scalarBytes.fill(0);
+  scalarEncoder.value(0, type, value, what);
+  return scalarBytes.slice(0, type.size);
 }
 
 /** In memory a `half` is its bits. An argument of that type, or a vector of it, takes numbers. */

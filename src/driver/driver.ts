@@ -290,6 +290,8 @@ export interface DriverExtras {
   redirectPrintf(context: Handle, print: (text: Uint8Array) => void): void;
   kernelSignature(kernel: Handle): KernelSignature;
   buildDiagnostics(program: Handle, device: Handle): readonly Diagnostic[];
+  /** Whether the event is known to have succeeded. It asks no device. */
+  hasCompleted(event: Handle): boolean;
   /** Why the event's status is negative, if it is. */
   eventFailure(event: Handle): ClError | undefined;
   /**

@@ -205,6 +205,8 @@ export function launch(
     },
     arguments: new Uint8Array(BigUint64Array.of(data?.address ?? 0n, BigInt(value)).buffer),
     localArgumentBytes: 0,
+    memoryBytes: 0,
+    namedBytes: 0,
   };
 }
 

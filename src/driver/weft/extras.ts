@@ -1,5 +1,6 @@
 /** What WeftCL's driver offers beyond the C API. */
 import { rethrow } from "../../runtime/checks.js";
+import { CL_COMPLETE } from "../../runtime/constants.js";
 import { Context } from "../../runtime/context.js";
 import { ClDevice } from "../../runtime/device.js";
 import { ClBuffer } from "../../runtime/memory/buffer.js";
@@ -36,6 +37,7 @@ export function createExtras({ registry, scheduler }: Platform): DriverExtras {
     kernelSignature: (kernel) => registry.resolve(ClKernel, kernel).signature,
     buildDiagnostics: (program, device) =>
       registry.resolve(Program, program).buildFor(registry.resolve(ClDevice, device)).diagnostics,
+    hasCompleted: (event) => registry.resolve(ClEvent, event).progress.status === CL_COMPLETE,
     eventFailure(event) {
       const { hasEnded, failure } = registry.resolve(ClEvent, event).progress;
       return hasEnded ? failure : undefined;

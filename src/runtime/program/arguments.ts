@@ -80,7 +80,8 @@ export class Arguments {
 
   set(index: number, size: number, value: Uint8Array | null): void {
     const argument = this.at(index);
-    this.lastSnapshot = undefined;
+    // The others change the block only with their bindings.
+    if (argument.kind === "value" || argument.kind === "sampler") this.lastSnapshot = undefined;
     try {
       const binding = this.accept(argument, size, value);
       if (binding !== this.bindings[index]) this.bound = undefined;
