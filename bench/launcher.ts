@@ -2,8 +2,10 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { bundle, REPOSITORY } from "../scripts/bundler.js";
+import { bundle, bundleScript, REPOSITORY } from "../scripts/bundler.js";
 import type { Job } from "./child.js";
+
+export const OURS = "WeftCL";
 
 /** What sets one contender's processes apart from another's. */
 export interface Conditions {
@@ -38,6 +40,7 @@ export class Launcher implements Disposable {
     const launcher = new Launcher(mkdtempSync(join(parent, "bench-")), timeoutSeconds);
     try {
       await bundle({ child: "bench/child.ts" }, launcher.root);
+      await bundleScript("bench/stack-first.ts", join(launcher.root, "stack-first.cjs"));
     } catch (error) {
       launcher[Symbol.dispose]();
       throw error;
@@ -56,7 +59,9 @@ export class Launcher implements Disposable {
   run<Value>(job: Job, { environment, threads }: Conditions, folder: string): Outcome<Value> {
     const caches = Object.fromEntries(CACHE_VARIABLES.map((name) => [name, folder]));
     const limits = threads ? THREAD_VARIABLES.map((name) => [name, String(threads)]) : [];
-    const node = [process.execPath, join(this.root, "child.js"), JSON.stringify(job)];
+    const isPeer = job.kind === "measure" && job.platform !== OURS;
+    const preload = isPeer ? ["--require", join(this.root, "stack-first.cjs")] : [];
+    const node = [process.execPath, ...preload, join(this.root, "child.js"), JSON.stringify(job)];
     const [program, ...args] = threads ? [...confinement(threads), ...node] : node;
     const child = spawnSync(program, args, {
       cwd: folder,

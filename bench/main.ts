@@ -15,6 +15,7 @@ interface Options extends Selection {
   rounds?: number;
   timeout: number;
   quick?: boolean;
+  warm?: boolean;
   json?: string;
 }
 
@@ -22,10 +23,10 @@ const METHOD = `
 Every workload, round and platform gets a fresh process with empty caches, and platforms take turns.
   steady    one repetition, from its first enqueue to its end: the median of at least 5 after warm-up
   cold      from source text to the end of the first repetition, less the steady time
+  warm      the same with the caches that an earlier process has filled (--warm)
   speed-up  the fastest peer's time over WeftCL's
 Outputs must be finite, repeatable, and agree with the peers'. The exit status is 1 if anything
 failed or a peer is missing. Measure on an idle machine.
-Intel's CPU runtime is slower from Node than from other hosts: see docs/performance.md.
 
 Examples:
   npm run bench -- --quick --only nbody,reduce
@@ -64,8 +65,15 @@ function parseOptions(): Options {
       "hold every platform to each count, and give the scaling",
       (text) => [...new Set(text.split(",").map(count))],
     )
+    .addOption(
+      new Option(
+        "--spirv <LEVEL>",
+        "give WeftCL Clang's SPIR-V, with itself from source as a peer",
+      ).choices(["O0", "O1", "O2", "O3"]),
+    )
     .option("--timeout <SECONDS>", "the limit for one process", count, 120)
     .option("--quick", "for tuning: no installed drivers, one round, the best of a few repetitions")
+    .option("--warm", "also time a second process, which has the caches that the first one left")
     .option("--json <FILE>", "also write every figure and sample, in seconds and bytes")
     .addHelpText("after", METHOD)
     .parse()
@@ -90,6 +98,7 @@ async function main(options: Options): Promise<boolean> {
     rounds: options.rounds ?? (quick ? 1 : 3),
     method: quick ? "quick" : "full",
     type: options.device,
+    warm: options.warm ?? false,
   };
 
   using launcher = await Launcher.create(options.timeout);

@@ -1,5 +1,4 @@
 /** Times one workload on one device, through the typed API, in the process that calls it. */
-import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { Argument, Context, DeviceBuffer, DeviceImage, SamplerOptions } from "../src/index.js";
 import { difference, implausibility } from "./arrays.js";
@@ -19,6 +18,8 @@ export interface Measurement {
   steady: number;
   /** From source text to the end of the first repetition, less the steady time. */
   cold: number;
+  /** The same in a second process, which has the caches that the first one left. */
+  warm?: number;
   samples: number[];
   /** The process's peak memory, less the buffers and the benchmark's own copies of them. */
   extraBytes: number;
@@ -79,7 +80,8 @@ class Bench {
   }
 
   async buildAndRun(): Promise<number> {
-    const source = salted(this.workload.source);
+    const { spirvPath } = this.workload;
+    const source = spirvPath ? readFileSync(spirvPath) : this.workload.source;
     const start = now();
     const program = await this.context.build(source, { options: this.workload.options });
     for (const launch of this.workload.launches) {
@@ -136,12 +138,6 @@ class Bench {
     const addressing = spec.sampler.addressing.replaceAll("_", "-") as SamplerOptions["addressing"];
     return this.context.createSampler({ ...spec.sampler, addressing });
   }
-}
-
-/** Source that no cache has seen, even one that goes by the preprocessed text. */
-function salted(source: string): string {
-  const salt = randomBytes(8).toString("hex");
-  return `${source}\n// ${salt}\n__constant ulong bench_salt = 0x${salt}UL;\n`;
 }
 
 function now(): number {

@@ -1,5 +1,6 @@
 /** The benchmark's figures, as tables and as JSON. A figure is the median over the rounds. */
-import { type Contender, OURS } from "./contenders.js";
+import type { Contender } from "./contenders.js";
+import { OURS } from "./launcher.js";
 import type { Result } from "./rounds.js";
 import { geometricMean, median } from "./statistics.js";
 import type { Workload } from "./workload.js";
@@ -9,14 +10,18 @@ export interface Row {
   results: Result[];
 }
 
-type Time = "steady" | "cold";
+type Time = "steady" | "cold" | "warm";
 type Metric = Time | "extraBytes";
 
 const MIB = 2 ** 20;
 
+function valuesOf({ rounds }: Result, metric: Metric): number[] {
+  return rounds.flatMap((round) => round[metric] ?? []);
+}
+
 function figure(result: Result, metric: Metric): number | undefined {
-  if (result.failure !== undefined) return undefined;
-  return median(result.rounds.map((round) => round[metric]));
+  const values = valuesOf(result, metric);
+  return result.failure === undefined && values.length > 0 ? median(values) : undefined;
 }
 
 /** The fastest peer's time over ours. `results` has ours first. */
@@ -54,6 +59,7 @@ export function reportAsJson(rows: Row[]): object[] {
       platforms: byName(results, (result) => ({
         steady: figure(result, "steady"),
         cold: figure(result, "cold"),
+        warm: figure(result, "warm"),
         extraBytes: figure(result, "extraBytes"),
         rounds: result.rounds,
         failure: result.failure,
@@ -72,6 +78,7 @@ export function reportAsText(rows: Row[]): string {
     group.rows[0].results.map(({ contender }) => describeContender(contender)).join("\n"),
     memoryTable(group.rows),
     timeTable(group.rows, "cold"),
+    ...warmTable(group.rows),
     timeTable(group.rows, "steady"),
   ]);
   const scaling = groups.slice(1).map((group) => scalingTable(groups[0].rows, group.rows));
@@ -114,11 +121,24 @@ function timeTable(rows: Row[], metric: Time): string {
   return `${text}\n${headline}: ${fixed(mean, 1, 2)}${complete ? "" : " INCOMPLETE"}`;
 }
 
+/** There is none unless it was measured. */
+function warmTable(rows: Row[]): string[] {
+  const shares = rows.flatMap(({ results: [ours] }) => {
+    const [warm, cold] = [figure(ours, "warm"), figure(ours, "cold")];
+    return warm === undefined || cold === undefined ? [] : [{ warm, cold }];
+  });
+  if (shares.length === 0) return [];
+  // A sum, since a time from which the steady one is taken can be zero or less.
+  const total = (time: "warm" | "cold"): number => shares.reduce((sum, row) => sum + row[time], 0);
+  const share = fixed(total("warm") / total("cold"), 1, 2);
+  return [`${timeTable(rows, "warm")}\n${OURS}'s warm times over its cold ones, in all: ${share}`];
+}
+
 /** After `~` comes the range of the rounds, as a share of their median. */
 function timeCell(result: Result, metric: Time): string {
   const time = figure(result, metric);
   if (time === undefined) return "FAILED";
-  const times = result.rounds.map((round) => round[metric]);
+  const times = valuesOf(result, metric);
   const range = (Math.max(...times) - Math.min(...times)) / Math.abs(time);
   const spread = times.length > 1 ? ` ~${(100 * range).toFixed(0)}%`.padEnd(6) : "";
   return fixed(time, 1000, metric === "steady" ? 2 : 0) + spread;

@@ -1,13 +1,17 @@
 /** Runs a workload on all contenders, in interleaved rounds, and cross-checks their outputs. */
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { difference, loadArrays, saveArray } from "./arrays.js";
-import type { DeviceChoice } from "./child.js";
-import { type Contender, OURS } from "./contenders.js";
-import type { Launcher } from "./launcher.js";
+import type { DeviceChoice, Job } from "./child.js";
+import type { Contender } from "./contenders.js";
+import { type Launcher, OURS, type Outcome } from "./launcher.js";
 import type { Measurement, Method } from "./measure.js";
+import { compileToSpirv } from "./spirv.js";
 import {
   type Arrays,
   initialContents,
   outputNames,
+  salted,
   type Tolerance,
   type Workload,
 } from "./workload.js";
@@ -23,17 +27,26 @@ export interface Plan {
   rounds: number;
   method: Method;
   type: DeviceChoice["type"];
+  /** Each process is followed by another, which gives the warm time. */
+  warm: boolean;
 }
 
 export function runRounds(
   launcher: Launcher,
   contenders: Contender[],
   workload: Workload,
-  { rounds, method, type }: Plan,
+  { rounds, method, type, warm }: Plan,
 ): Result[] {
   const inputFolder = launcher.freshFolder("inputs");
   for (const [name, spec] of Object.entries(workload.buffers)) {
     saveArray(inputFolder, name, initialContents(spec));
+  }
+
+  const spirvPath = join(inputFolder, "module.spv");
+  const level = contenders.find(({ spirv }) => spirv)?.spirv;
+  if (level) {
+    const flags = [`-${level}`, ...(workload.options.match(/\S+/g) ?? [])];
+    writeFileSync(spirvPath, compileToSpirv(workload.source, flags));
   }
 
   const results: Result[] = contenders.map((contender) => ({ contender, rounds: [] }));
@@ -45,8 +58,16 @@ export function runRounds(
       if (result.failure !== undefined) continue;
       const { platform } = result.contender;
       const folder = launcher.freshFolder("run");
-      const job = { kind: "measure", platform, type, workload, inputFolder, method } as const;
-      const outcome = launcher.run<Measurement>(job, result.contender, folder);
+      const given = result.contender.spirv ? { ...workload, spirvPath } : salted(workload);
+      const job = {
+        kind: "measure",
+        platform,
+        type,
+        workload: given,
+        inputFolder,
+        method,
+      } as const;
+      const outcome = measureIn(launcher, job, result.contender, folder, warm);
       if (outcome.failure === undefined) {
         result.rounds.push(outcome.value);
         outputs.set(result, loadArrays(folder, workload, outputNames(workload)));
@@ -57,6 +78,21 @@ export function runRounds(
     crossCheck(outputs, workload.tolerance);
   }
   return results;
+}
+
+function measureIn(
+  launcher: Launcher,
+  job: Job & { kind: "measure" },
+  contender: Contender,
+  folder: string,
+  warm: boolean,
+): Outcome<Measurement> {
+  const first = launcher.run<Measurement>(job, contender, folder);
+  if (!warm || first.failure !== undefined) return first;
+  // The folder holds the caches. The outputs that are cross-checked are then the second's.
+  const second = launcher.run<Measurement>({ ...job, method: "quick" }, contender, folder);
+  if (second.failure !== undefined) return second;
+  return { value: { ...first.value, warm: second.value.cold } };
 }
 
 /** Fails those that disagree with the reference: the peer that most agree with. */

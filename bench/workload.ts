@@ -1,4 +1,5 @@
 /** Workloads: `NAME.cl` with a `NAME.json` that gives its buffers, their contents and its launches. */
+import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
@@ -67,6 +68,8 @@ export interface Tolerance {
 export interface Workload {
   name: string;
   source: string;
+  /** A file of SPIR-V, to be built in place of the source. */
+  spirvPath?: string;
   options: string;
   tolerance: Tolerance;
   buffers: Record<string, BufferSpec>;
@@ -148,4 +151,11 @@ function hash(seed: number, index: number): number {
   bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
   bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
   return (bits ^ (bits >>> 16)) >>> 0;
+}
+
+/** With source that no cache has seen, even one that goes by the preprocessed text. */
+export function salted(workload: Workload): Workload {
+  const salt = randomBytes(8).toString("hex");
+  const source = `${workload.source}\n// ${salt}\n__constant ulong bench_salt = 0x${salt}UL;\n`;
+  return { ...workload, source };
 }

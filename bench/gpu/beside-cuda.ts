@@ -21,6 +21,7 @@ import {
   loadWorkload,
   type NumberArray,
   outputNames,
+  salted,
   type Workload,
 } from "../workload.js";
 
@@ -106,7 +107,7 @@ for (const file of readdirSync(FOLDER).filter((name) => name.endsWith(".cu"))) {
   const initial = Object.fromEntries(
     Object.entries(workload.buffers).map(([name, spec]) => [name, initialContents(spec)]),
   );
-  const { measurement, outputs } = await measure(context, workload, initial, "full");
+  const { measurement, outputs } = await measure(context, salted(workload), initial, "full");
   const theirs = measureCuda(workload, initial);
   const problem = difference(outputs, theirs.outputs, workload.tolerance);
   if (problem) throw new Error(`${workload.name}: ${problem}`);

@@ -37,11 +37,12 @@ const result = (name: string, ...times: number[]) => ({
 });
 
 test("a run measures what works and fails what does not", () => {
-  const { status, stdout } = bench("--json", path("figures"));
+  const { status, stdout } = bench("--warm", "--json", path("figures"));
   expect(stdout).toContain("FAILED lazy on WeftCL: a has unwritten");
   expect(status).toBe(1);
   const [{ workloads }] = JSON.parse(readFileSync(path("figures"), "utf8"));
   expect(workloads[0].platforms.WeftCL.steady).toBeGreaterThan(0);
+  expect(workloads[0].platforms.WeftCL.warm).toBeGreaterThan(0);
 });
 
 test("a missing peer fails the run", () => {
