@@ -1,6 +1,6 @@
 /** The conversion instructions, with their rounding modes and saturation. */
 import { reinterpret } from "../../frontend/lower/operations.js";
-import { convertScalar } from "../../frontend/lower/scalars.js";
+import { convertScalar, irType } from "../../frontend/lower/scalars.js";
 import { typeName } from "../../frontend/types/names.js";
 import {
   type CType,
@@ -11,6 +11,7 @@ import {
   voidType,
 } from "../../frontend/types/types.js";
 import { intConst } from "../../ir/constants.js";
+import { ADDRESS_MASK, genericTags } from "../../ir/generic.js";
 import type { Body, Producer } from "../body.js";
 import { demand } from "../errors.js";
 import { callBuiltin } from "../library.js";
@@ -95,7 +96,10 @@ const integerToPointer: Producer = (b, type) => {
   const integer = b.scalar("integer");
   demand(type.kind === "pointer", "its result must be a pointer");
   const wide = convertScalar(b.e, integer.values[0], integer.type, scalars.ulong);
-  return [convertScalar(b.e, wide, scalars.ulong, type)];
+  // The integer may be that of a generic pointer, with a tag for this space.
+  const mask = irType(type) in genericTags && intConst("i64", ADDRESS_MASK);
+  const address = mask ? b.e.pure("and", "i64", [wide, mask]) : wide;
+  return [convertScalar(b.e, address, scalars.ulong, type)];
 };
 
 export function conversionProducers(): Record<string, Producer> {
