@@ -13,7 +13,7 @@ const compilerTests = inFolders(
 
 /** These use whichever back end the CPU device has. The other execution tests run on both at once. */
 const backendTests = [
-  ...inFolders("api", "runtime", "lib"),
+  ...inFolders("api", "runtime", "lib", "check"),
   ...["devices/kernels", "icd/hosts", "cli/run"].map((name) => `test/${name}.test.ts`),
 ];
 

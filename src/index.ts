@@ -21,4 +21,4 @@ export type { CommandOptions, Queue, QueueOptions } from "./api/queue.js";
 export type { Range } from "./api/range.js";
 export type { Sampler, SamplerOptions } from "./api/sampler.js";
 export type { StructBuffer } from "./api/struct-buffer.js";
-export { ClError } from "./driver/index.js";
+export { ClError, type Finding, type FindingSide } from "./driver/index.js";

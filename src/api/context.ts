@@ -29,6 +29,8 @@ export interface ContextOptions {
   profiling?: boolean;
   /** Takes all that a launch wrote with `printf`, in place of standard output or the console. */
   onPrint?: (text: string) => void;
+  /** Kernels look for their own faults as they run, and `context.findings` lists those. */
+  check?: boolean;
 }
 
 /** The array type without its buffer's, so that any `Float32Array` suits a buffer made from one. */
@@ -52,11 +54,12 @@ export class Context extends Resource {
   readonly arrayWrites = new ArrayWrites();
 
   /** @internal */
-  constructor(devices: readonly Device[], profiling: boolean | undefined) {
+  constructor(devices: readonly Device[], { profiling, check }: ContextOptions) {
     const { driver, handle: platform } = devices[0].home;
     const handles = devices.map((device) => device.handle);
     super(CONTEXT, driver, driver.createContext([cl.CL_CONTEXT_PLATFORM, platform, 0], handles));
     this.devices = devices;
+    if (check) driver.extras?.checkContext(this.handle);
     this.queue = this.createQueue({ profiling });
   }
 
@@ -70,6 +73,11 @@ export class Context extends Resource {
     const isLost = ({ handle }: Device): boolean =>
       readInt(this.driver.getDeviceInfo(handle, cl.CL_DEVICE_AVAILABLE)) === 0;
     return this.devices.some(isLost);
+  }
+
+  /** What checked mode has found in the launches that have ended, in the order it was found. */
+  get findings(): cl.Finding[] {
+    return this.driver.extras?.findings(this.handle) ?? [];
   }
 
   /** Compiles source text, or SPIR-V from its bytes. A fault in it rejects with a `BuildError`. */
@@ -141,8 +149,9 @@ export class Context extends Resource {
 
 /** Opens a device: WeftCL's own, unless the options name another. */
 export async function createContext(options: ContextOptions = {}): Promise<Context> {
-  checkOptions(options, ["platform", "device", "profiling", "onPrint"]);
-  const { profiling, onPrint } = options;
+  checkOptions(options, ["platform", "device", "profiling", "onPrint", "check"]);
+  const { onPrint, check = false } = options;
+  if (typeof check !== "boolean") throw invalid("'check'", "true or false", check);
   if (onPrint !== undefined && typeof onPrint !== "function") {
     throw invalid("'onPrint'", "a function", onPrint);
   }
@@ -151,7 +160,10 @@ export async function createContext(options: ContextOptions = {}): Promise<Conte
   if (onPrint && !extras) {
     throw new cl.ClError(cl.CL_INVALID_OPERATION, "'onPrint' needs one of WeftCL's own devices");
   }
-  const context = new Context(devices, profiling);
+  if (check && (!extras || devices.some(({ type }) => type !== "cpu"))) {
+    throw new cl.ClError(cl.CL_INVALID_OPERATION, "'check' needs WeftCL's own CPU device");
+  }
+  const context = new Context(devices, options);
   if (onPrint) {
     extras?.redirectPrintf(context.handle, (text) => {
       if (text.length > 0) onPrint(new TextDecoder().decode(text));

@@ -19,13 +19,16 @@ export interface RunRequest {
   options?: string;
   platform?: string;
   device?: "cpu" | "gpu";
+  check?: boolean;
 }
 
 export async function runKernel(request: RunRequest): Promise<void> {
-  const { file, global, local, platform, device } = request;
+  const { file, global, local, platform, device, check } = request;
   const bytes = readBytes(file);
   const source = isSpirvFile(file, bytes) ? bytes : bytes.toString();
-  const context = await createContext({ platform, device, profiling: true });
+  // The variable has findings written to standard error, and the option refuses other devices.
+  if (check) process.env.WEFTCL_CHECK = "1";
+  const context = await createContext({ platform, device, check, profiling: true });
   const options = withSourceFolder(request.options ?? "", file);
   const constants = request.constant && Object.fromEntries(request.constant.map(parseConstant));
   const program = await context.build(source, { options, fileName: file, constants });
@@ -55,6 +58,7 @@ export async function runKernel(request: RunRequest): Promise<void> {
   }
   OutputFile.replaceAll(files);
   console.error(`${kernel.name} ran in ${milliseconds.toFixed(3)} ms on ${context.device.name}`);
+  if (context.findings.length > 0) process.exitCode = 1;
 }
 
 function parseConstant([id, text]: Pair): [string, number | bigint | boolean] {

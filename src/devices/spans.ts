@@ -9,6 +9,10 @@ export interface Span {
 export class SpanSet<Item extends Span = Span> {
   private readonly spans: Item[] = [];
 
+  get all(): readonly Item[] {
+    return this.spans;
+  }
+
   add(span: Item): void {
     this.spans.splice(this.countUpTo(span.start), 0, span);
   }

@@ -8,6 +8,7 @@
  * - No command has a `blocking` flag: enqueue it, then wait for its event.
  * - A callback may run within any call of the driver, or from the event loop.
  */
+import type { Finding } from "../runtime/check/finding.js";
 import type { NdRange } from "../compiler/cpu/launch.js";
 import type { Diagnostic } from "../compiler/diagnostics.js";
 import type { KernelSignature } from "../compiler/signature.js";
@@ -288,6 +289,9 @@ export interface DriverExtras {
   viewBuffer(buffer: Handle): Uint8Array | undefined;
   /** Sends what the context's kernels write with `printf` there, and not to the host's output. */
   redirectPrintf(context: Handle, print: (text: Uint8Array) => void): void;
+  /** Turns checked mode on for a context in which nothing has been made yet. */
+  checkContext(context: Handle): void;
+  findings(context: Handle): Finding[];
   kernelSignature(kernel: Handle): KernelSignature;
   buildDiagnostics(program: Handle, device: Handle): readonly Diagnostic[];
   /** Whether the event is known to have succeeded. It asks no device. */

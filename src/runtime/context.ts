@@ -1,6 +1,7 @@
 /** Contexts, and the base of the objects that belong to one. */
 import { SpanSet } from "../devices/spans.js";
 import type { Properties } from "./api-types.js";
+import { Checker } from "./check/checker.js";
 import { readProperties } from "./checks.js";
 import * as cl from "./constants.js";
 import type { ClDevice } from "./device.js";
@@ -23,6 +24,8 @@ export class Context extends ClObject {
   readonly svmAllocations = new SpanSet<SvmAllocation>();
   /** Takes the output of its kernels' `printf`. */
   print: (text: Uint8Array) => void;
+  /** Present in checked mode, which must be chosen before any queue or program is made. */
+  checker: Checker | undefined;
 
   constructor(
     readonly platform: Platform,
@@ -36,6 +39,11 @@ export class Context extends ClObject {
     this.home = this.roots.find((root) => root.description.sharesHostMemory) ?? this.roots[0];
     this.hasOneMemory = this.roots.length === 1;
     this.print = (text): void => platform.environment.print(text);
+    this.checker = platform.environment.checkLog && new Checker(this);
+  }
+
+  checks(device: ClDevice): boolean {
+    return this.checker !== undefined && device.description.type === "cpu";
   }
 
   /** An object need fit only one of the devices. */
@@ -62,7 +70,14 @@ export class Context extends ClObject {
     scheduler.defer(() => this.notify?.(error.message));
   }
 
+  reportFinding(report: string): void {
+    const { scheduler, environment } = this.platform;
+    environment.checkLog?.finding(report);
+    scheduler.defer(() => this.notify?.(report));
+  }
+
   protected dispose(): void {
+    this.checker?.close();
     for (const device of this.devices) device.drop();
     for (const callback of this.destructorCallbacks.reverse()) {
       this.platform.scheduler.defer(callback);

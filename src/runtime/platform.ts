@@ -4,6 +4,7 @@ import type { CxxCompiler } from "../compiler/cxx.js";
 import { type Device, DeviceError } from "../devices/device.js";
 import type { HandleAllocator } from "./api-types.js";
 import * as claims from "./capabilities.js";
+import type { CheckLog } from "./check/checker.js";
 import * as cl from "./constants.js";
 import { ClDevice } from "./device.js";
 import { ClError } from "./error.js";
@@ -42,6 +43,8 @@ export interface Environment {
   /** Called when the extensions are first asked for, or C++ is first built. */
   findCxxCompiler?(): CxxCompiler | undefined;
   print(text: Uint8Array): void;
+  /** If present, every context is checked. */
+  checkLog?: CheckLog;
   handles?: HandleAllocator;
   mapsToAddresses?: boolean;
   onCommandFailure?(error: ClError): void;

@@ -17,10 +17,11 @@ const UNASKED_UNROLL_BUDGET = 600;
 export function generateLaneCode(
   module: Module,
   kernel: Kernel,
-  variant: Variant,
+  wanted: Variant,
   target: VectorTarget,
 ): VectorizedKernel {
   const { flushSubnormals } = module;
+  const variant = kernel.isScalar ? { ...wanted, maxLanes: 1, maxRows: 1 } : wanted;
   let isFlat = false;
   const answerQueries = (inlined: Func): void => {
     specialize(inlined, variant);

@@ -90,6 +90,8 @@ export interface Alloca extends InstBase {
   op: "alloca";
   size: number;
   align: number;
+  /** Of its variable, for reports. */
+  name?: string;
 }
 
 /** `load [address]` and `store [address, value]`. Constant memory never changes during a launch. */
@@ -184,6 +186,8 @@ export interface Kernel {
   entry: Func;
   /** It constructs the program's variables. Linking a program runs it, and leaves it out. */
   isInitializer?: boolean;
+  /** On a CPU its work-items must run one at a time, unless they form sub-groups. */
+  isScalar?: boolean;
 }
 
 export interface Module {

@@ -121,15 +121,10 @@ export const pureOps = [
   ...otherPureOps,
 ] as const;
 
+export const divisionOps: ReadonlySet<string> = new Set(["sdiv", "udiv", "srem", "urem"]);
+
 /** Too costly to run needlessly, or to run again. */
-export const slowOps: ReadonlySet<string> = new Set([
-  "sdiv",
-  "udiv",
-  "srem",
-  "urem",
-  "fdiv",
-  "sqrt",
-]);
+export const slowOps: ReadonlySet<string> = new Set([...divisionOps, "fdiv", "sqrt"]);
 
 export type BinaryOp = (typeof intBinaryOps | typeof floatBinaryOps)[number];
 export type UnaryOp = (typeof intUnaryOps | typeof floatUnaryOps)[number];

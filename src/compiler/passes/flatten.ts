@@ -34,6 +34,8 @@ export interface FlattenSettings {
   bodies: Map<Func, Func>;
   /** What a load from this address gives, if the launch fixes it. */
   knownLoad?: (load: Access, address: Value) => Const | undefined;
+  /** The calls and the arithmetic that are copied as they are. */
+  keeps?: (inst: Inst) => boolean;
 }
 
 export function flatten(root: Func, settings: FlattenSettings): Func {
@@ -130,7 +132,7 @@ class Flattener {
     for (const block of layout.order) {
       if (block !== layout.order[0] && !this.enter(block, expansion)) continue;
       for (const inst of block.insts) {
-        if (inst.op === "call") {
+        if (inst.op === "call" && !this.settings.keeps?.(inst)) {
           const callee = this.settings.bodies.get(inst.callee) ?? inst.callee;
           const position = inst.position ?? expansion.position;
           const inner = this.newExpansion(callee, translate(inst.args, values), position);
@@ -240,7 +242,7 @@ class Flattener {
     }
     if (inst.op === "select" && args[0].op === "const") return args[args[0].bits ? 1 : 2];
     const isKnown = args.every(isIntConst) && isInt(inst.type) && isPure(inst);
-    return isKnown ? evaluate(inst.op, inst.type, args) : undefined;
+    return isKnown && !this.settings.keeps?.(inst) ? evaluate(inst.op, inst.type, args) : undefined;
   }
 }
 

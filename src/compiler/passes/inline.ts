@@ -50,7 +50,7 @@ interface Survey {
 }
 
 /** Walks the call graph, and refuses a kernel that would be too large before anything is copied. */
-function surveyCalls(entry: Func): Survey {
+export function surveyCalls(entry: Func): Survey {
   const sizes = new Map<Func, number>();
   const callSites = new Map<Func, number>();
   const stack = [{ fn: entry, calls: callsIn(entry), visited: 0 }];

@@ -10,6 +10,7 @@ import { dominatorTree, walkDominatorTree } from "../analysis/dominators.js";
 import { reversePostorder } from "../analysis/order.js";
 import { PhiPlacement, type VariableUses } from "../analysis/phi-placement.js";
 import {
+  type AllocaUses,
   findAllocaUses,
   type Slice,
   type SlicedAccess,
@@ -17,6 +18,7 @@ import {
 } from "../analysis/private-slices.js";
 import { intConst, undef } from "../ir/constants.js";
 import {
+  type Alloca,
   type Block,
   type Func,
   type Inst,
@@ -30,9 +32,11 @@ import type { PureOp } from "../ir/ops.js";
 import { bitWidth, intType, type Type } from "../ir/types.js";
 import { addInput, newPhi, newPure } from "./edit.js";
 
-export function promoteVariables(fn: Func): boolean {
+export function promoteVariables(fn: Func, accepts?: (alloca: Alloca, uses: AllocaUses) => boolean): boolean {
   if (!fn.blocks[0].insts.some((inst) => inst.op === "alloca")) return false;
-  const allocas = [...findAllocaUses(reversePostorder(fn)).values()];
+  const allocas = [...findAllocaUses(reversePostorder(fn))]
+    .filter(([alloca, uses]) => !accepts || accepts(alloca, uses))
+    .map(([, uses]) => uses);
   if (allocas.every((uses) => uses.escapes || uses.fixed.length === 0)) return false;
   const dominators = dominatorTree(fn);
   const sources = predecessors(fn);

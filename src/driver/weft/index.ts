@@ -5,6 +5,7 @@ import { openChosenCpu } from "../../devices/cpu-backend.js";
 import { openCudaDevices } from "../../devices/cuda/index.js";
 import type { Driver, DriverExtras, DriverHooks } from "../driver.js";
 import { openBuildCache } from "./build-cache.js";
+import { openCheckLog } from "./check-log.js";
 import { findClang } from "./clang.js";
 import { createDriver } from "./create-driver.js";
 import { readInclude } from "./read-include.js";
@@ -21,6 +22,7 @@ export function openWeftDriver(hooks: DriverHooks = {}): Driver & { extras: Driv
     buildCache: () => builds().cache,
     findCxxCompiler: () => findClang(currentFolder),
     print: hooks.print ?? ((text) => process.stdout.write(text)),
+    checkLog: openCheckLog(),
     handles: hooks.handles,
     mapsToAddresses: hooks.mapsToAddresses,
     onCommandFailure: hooks.onCommandFailure,

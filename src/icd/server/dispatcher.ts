@@ -25,6 +25,7 @@ import {
   type EntryName,
   type Returns,
 } from "../../driver/table.js";
+import { isCheckingProcess } from "../../driver/weft/check-log.js";
 import { REQUEST_AT } from "../protocol.js";
 import { Call } from "./call.js";
 import type { Control } from "./control.js";
@@ -66,7 +67,7 @@ export class Dispatcher implements Surroundings {
   private readonly entries: Entry[] = [];
   /** Queues whose every command blocks. */
   private readonly immediateQueues = new Set<Handle>();
-  private readonly logsErrors = Boolean(process.env.WEFTCL_LOG_ERRORS);
+  private readonly logsErrors = Boolean(process.env.WEFTCL_LOG_ERRORS) || isCheckingProcess();
   private readonly promises: Promises;
   private callThatRunsCallbacks?: Call;
   /** The serial number of the last request. */

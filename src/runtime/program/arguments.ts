@@ -78,6 +78,10 @@ export class Arguments {
     );
   }
 
+  bindingAt(index: number): Binding {
+    return this.bindings[index];
+  }
+
   set(index: number, size: number, value: Uint8Array | null): void {
     const argument = this.at(index);
     // The others change the block only with their bindings.

@@ -1,4 +1,11 @@
 /** A linked program's code. Launches hold it, so a program can be rebuilt or released under them. */
+import { CheckedKernel } from "../../compiler/check/instrument.js";
+import type { CheckPlan } from "../../compiler/check/layout.js";
+import { CompileLimitError } from "../../compiler/limits.js";
+import { SourceLines } from "../check/source-lines.js";
+import * as cl from "../constants.js";
+import { ClError } from "../error.js";
+import type { Program } from "./program.js";
 import type { Module } from "../../compiler/ir/ir.js";
 import type { KernelSignature } from "../../compiler/signature.js";
 import type { DeviceKernel, DeviceProgram } from "../../devices/device.js";
@@ -21,6 +28,8 @@ export class Executable extends Shared {
   /** For each device that has needed it. Without variables, sub-devices share their root's. */
   private readonly loaded = new Map<ClDevice, DeviceProgram>();
   private partialGroups: boolean | undefined;
+  private checked: CheckedKernel[] | undefined;
+  private lines: SourceLines | undefined;
 
   constructor(
     private readonly module: Module,
@@ -44,13 +53,46 @@ export class Executable extends Shared {
     return this.partialGroups;
   }
 
-  kernelOn(device: ClDevice, name: string): DeviceKernel {
+  checkPlan(name: string): CheckPlan {
+    const kernel = this.checkedKernels().find(({ signature }) => signature.name === name);
+    try {
+      return (kernel as CheckedKernel).plan;
+    } catch (error) {
+      if (!(error instanceof CompileLimitError)) throw error;
+      throw new ClError(cl.CL_OUT_OF_RESOURCES, error.message);
+    }
+  }
+
+  sourceLines({ origin, context }: Program): SourceLines {
+    this.lines ??= new SourceLines(
+      origin.kind === "source" ? new TextDecoder().decode(origin.bytes) : undefined,
+      this.binary.units.flatMap((unit) => ("source" in unit ? unit.source : [])),
+      (path) => context.platform.environment.readInclude(path),
+    );
+    return this.lines;
+  }
+
+  private checkedKernels(): CheckedKernel[] {
+    const { module } = this;
+    this.checked ??= module.kernels.map((kernel) => new CheckedKernel(module, kernel));
+    return this.checked;
+  }
+
+  private load({ backend }: ClDevice, isChecked: boolean): DeviceProgram {
+    const { module } = this;
+    const identity = binaryText(this.binary);
+    if (!isChecked) return backend.loadProgram(module, identity);
+    return backend.loadProgram({ ...module, kernels: this.checkedKernels() }, `checked ${identity}`);
+  }
+
+  /** On one device, either all its kernels are checked or none is. */
+  kernelOn(device: ClDevice, name: string, isChecked: boolean): DeviceKernel {
     const { root } = device;
     const owner = this.variableBytes > 0 ? device : root;
     return askDevice(() => {
       let program = this.loaded.get(owner);
       if (!program) {
-        program = root.backend.loadProgram(this.module, binaryText(this.binary));
+        program = this.load(root, isChecked);
         this.loaded.set(owner, program);
       }
       return program.kernel(name);

@@ -1,4 +1,5 @@
 /** Kernel objects, and the queries about them and their arguments. */
+import type { CheckPlan } from "../../compiler/check/layout.js";
 import type { KernelArgument, KernelSignature } from "../../compiler/signature.js";
 import type { DeviceKernel } from "../../devices/device.js";
 import type { Handle, Room } from "../api-types.js";
@@ -20,6 +21,8 @@ export interface KernelCode {
   device: ClDevice;
   executable: Executable;
   kernel: DeviceKernel;
+  /** Present if the code is checked. */
+  plan: CheckPlan | undefined;
 }
 
 export class ClKernel extends ContextObject {
@@ -97,7 +100,9 @@ export class ClKernel extends ContextObject {
         `the program of kernel '${name}' has not been built for this device`,
       );
     }
-    this.lastCode = { device, executable, kernel: executable.kernelOn(device, name) };
+    const plan = this.context.checks(device) ? executable.checkPlan(name) : undefined;
+    const kernel = executable.kernelOn(device, name, plan !== undefined);
+    this.lastCode = { device, executable, kernel, plan };
     return this.lastCode;
   }
 

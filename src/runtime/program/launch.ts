@@ -3,6 +3,7 @@ import type { NdRange, Triple } from "../../compiler/cpu/launch.js";
 import type { LaunchCommand } from "../../devices/device.js";
 import type { NativeKernel, Sizes } from "../api-types.js";
 import { HANDLE_BYTES } from "../capabilities.js";
+import { CheckedLaunch } from "../check/checked-launch.js";
 import { invalidValue, isSize } from "../checks.js";
 import * as cl from "../constants.js";
 import type { ClDevice } from "../device.js";
@@ -130,7 +131,12 @@ export function launch(queue: Queue, type: number, kernel: ClKernel, given: NdRa
     namedBytes,
     onCallingThread: queue.runsOnCallingThread,
   };
-  return { type, work, uses: bound.uses, accesses: bound.accesses };
+  const { uses, accesses } = bound;
+  const { checker } = queue.context;
+  if (!checker) return { type, work, uses, accesses };
+  if (!code.plan) checker.noteUncheckedLaunch(device.description.name);
+  const checked = code.plan && new CheckedLaunch(work, kernel, code, code.plan, checker);
+  return { type, work: checked ?? work, uses, accesses };
 }
 
 /** What a launch of this range would get if it gave no local size. */

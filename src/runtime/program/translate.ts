@@ -44,7 +44,7 @@ export function checkOptions(text: string, stage: Stage): BuildOptions {
 }
 
 /** What diagnostics call the text that the application passed. */
-const SOURCE_NAME = "<source>";
+export const SOURCE_NAME = "<source>";
 
 type Product = "object" | "executable";
 type Headers = ReadonlyMap<string, string>;

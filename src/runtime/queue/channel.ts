@@ -6,6 +6,7 @@ import type {
   Stream,
   Submission,
 } from "../../devices/device.js";
+import { CheckedStream } from "../check/checked-stream.js";
 import { askDevice } from "../checks.js";
 import type { ClDevice } from "../device.js";
 import type { Load } from "./scheduler.js";
@@ -20,8 +21,11 @@ export class Channel {
   private readonly stream: Stream;
   private readonly load: Load;
 
-  constructor(device: ClDevice, isProfiled = false) {
-    this.stream = askDevice(() => device.backend.createStream(isProfiled));
+  constructor(device: ClDevice, isProfiled = false, isChecked = false) {
+    const { backend } = device;
+    this.stream = askDevice(() =>
+      isChecked ? new CheckedStream(backend, isProfiled) : backend.createStream(isProfiled),
+    );
     this.load = device.platform.scheduler.loadOf(device.root.backend);
   }
 

@@ -34,8 +34,8 @@ export class InOrder implements Ordering {
   private onHost: Command | undefined = undefined;
   private isAdvancing = false;
 
-  constructor(device: ClDevice, isProfiled: boolean) {
-    this.channel = new Channel(device, isProfiled);
+  constructor(device: ClDevice, isProfiled: boolean, isChecked: boolean) {
+    this.channel = new Channel(device, isProfiled, isChecked);
   }
 
   add(command: Command): void {
@@ -111,8 +111,9 @@ export class OutOfOrder implements Ordering {
   constructor(
     private readonly device: ClDevice,
     private readonly isProfiled: boolean,
+    private readonly isChecked: boolean,
   ) {
-    this.channels = [new Channel(device, isProfiled)];
+    this.channels = [new Channel(device, isProfiled, isChecked)];
   }
 
   add(command: Command, awaitsAll: boolean): void {
@@ -151,7 +152,7 @@ export class OutOfOrder implements Ordering {
     const shortest = channels.reduce((best, next) => (next.length < best.length ? next : best));
     const limit = Math.max(MIN_CHANNELS, device.description.computeUnits);
     if (shortest.length === 0 || channels.length === limit) return shortest;
-    const added = new Channel(device, this.isProfiled);
+    const added = new Channel(device, this.isProfiled, this.isChecked);
     channels.push(added);
     return added;
   }

@@ -113,7 +113,7 @@ export class Queue extends ContextObject {
       throw new ClError(cl.CL_INVALID_OPERATION, "the order cannot change while commands wait");
     }
     const old = this.ordering;
-    this.ordering = orderingFor(this.device, flags);
+    this.ordering = orderingFor(this.context, this.device, flags);
     old.release();
   }
 
@@ -130,10 +130,10 @@ function checkQueueFlags(device: ClDevice, flags: number): void {
   }
 }
 
-function orderingFor(device: ClDevice, flags: number): Ordering {
+function orderingFor(context: Context, device: ClDevice, flags: number): Ordering {
   const isOutOfOrder = flags & cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
   const isProfiled = (flags & cl.CL_QUEUE_PROFILING_ENABLE) !== 0;
-  return isOutOfOrder ? new OutOfOrder(device, isProfiled) : new InOrder(device, isProfiled);
+  return new (isOutOfOrder ? OutOfOrder : InOrder)(device, isProfiled, context.checks(device));
 }
 
 /** A command that only takes its place in the order of things. */
@@ -149,7 +149,7 @@ export function createQueue(
 ): Queue {
   context.checkHasDevice(device);
   checkQueueFlags(device, flags);
-  return new Queue(context, device, orderingFor(device, flags), flags, [...(properties ?? [])]);
+  return new Queue(context, device, orderingFor(context, device, flags), flags, [...(properties ?? [])]);
 }
 
 export function createQueueWithProperties(

@@ -16,7 +16,7 @@ import {
   successors,
   type Value,
 } from "../../ir/ir.js";
-import type { PureOp } from "../../ir/ops.js";
+import { divisionOps, type PureOp } from "../../ir/ops.js";
 import type { Type } from "../../ir/types.js";
 import type { Callee, FunctionDecl, Label, Variable } from "../ast.js";
 import type { Address, Location } from "./memory.js";
@@ -61,7 +61,11 @@ export class Emitter {
   }
 
   pure(op: PureOp, type: Type, args: Value[], nsw = false): Value {
-    if (args.every(isConst)) return evaluate(op, type, args);
+    if (args.every(isConst)) {
+      // Nothing uses the instruction, but checked mode reports it.
+      if (divisionOps.has(op) && args[1].bits === 0n) this.builder.pure(op, type, args);
+      return evaluate(op, type, args);
+    }
     if (op === "select" && isConst(args[0])) return args[args[0].bits ? 1 : 2];
     return this.builder.pure(op, type, args, nsw);
   }

@@ -1,6 +1,6 @@
 /** Gives each private variable the cheapest home that its uses allow, and initializes it. */
 import { undef } from "../../ir/constants.js";
-import type { Value } from "../../ir/ir.js";
+import type { Alloca, Value } from "../../ir/ir.js";
 import { type Initializer, isPrivate, type Variable } from "../ast.js";
 import { fieldsOf, partOf } from "../types/layout.js";
 import {
@@ -90,8 +90,10 @@ function sharedTable(
   return { base, offset: 0, align: variable.align, volatile: false };
 }
 
-function allocate(e: Emitter, { declared, align }: Variable): Address {
-  return e.allocate(declared.type.size, align, Boolean(declared.isVolatile));
+function allocate(e: Emitter, { name, declared, align }: Variable): Address {
+  const address = e.allocate(declared.type.size, align, Boolean(declared.isVolatile));
+  (address.base as Alloca).name = name;
+  return address;
 }
 
 function changingHome(e: Emitter, variable: Variable): Location {
