@@ -8,7 +8,7 @@ const inFolders = (...names: string[]): string[] => names.map((name) => `test/${
 /** These change nothing global. In one process they share loaded modules and V8's optimized code. */
 const compilerTests = inFolders(
   ...["preprocess", "frontend", "ir", "passes", "spmd", "generated"],
-  ...["builtins", "math", "printf", "ptx", "wasm"],
+  ...["builtins", "math", "printf", "ptx", "wasm", "spirv"],
 );
 
 /** These use whichever back end the CPU device has. The other execution tests run on both at once. */

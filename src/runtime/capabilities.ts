@@ -44,7 +44,6 @@ export const commonExtensions = atVersion(
     "cl_khr_spirv_queries",
     "cl_khr_spirv_linkonce_odr",
     "cl_khr_spirv_no_integer_wrap_decoration",
-    "cl_khr_spirv_extended_debug_info",
     "cl_khr_expect_assume",
   ],
 ).concat(atVersion([2, 0, 0], ["cl_khr_integer_dot_product"]));

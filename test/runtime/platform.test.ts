@@ -55,8 +55,7 @@ describe("the platform", () => {
 
   test("answers for absent features as the specification's appendix says", () => {
     expectCode(cl.CL_INVALID_OPERATION, () => driver.createPipe(context, 0, 4, 4, null));
-    expectCode(cl.CL_INVALID_OPERATION, () => driver.createProgramWithIL(context, null));
-    expectCode(cl.CL_INVALID_CONTEXT, () => driver.createProgramWithIL(queue, null));
+    expectCode(cl.CL_INVALID_CONTEXT, () => driver.createPipe(queue, 0, 4, 4, null));
     const onDevice = cl.CL_QUEUE_ON_DEVICE | cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     expectCode(cl.CL_INVALID_QUEUE_PROPERTIES, () =>
       driver.createCommandQueueWithProperties(context, device, [

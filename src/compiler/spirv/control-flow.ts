@@ -18,7 +18,15 @@ import { expectType } from "./operand.js";
 import type { FunctionOutline } from "./outline.js";
 import type { Callable, ModuleScope } from "./scope.js";
 import { expectSized } from "./types.js";
+import { unrotateLoops } from "./unrotate-loops.js";
 import type { Instruction } from "./words.js";
+
+interface SourceBlock {
+  insts: Instruction[];
+  start: Block;
+  /** Until a branch reaches it, whether its place in the function is still to come. */
+  state: "ahead" | "passed" | "reached";
+}
 
 interface PendingPhi {
   /** To be read from its first pair on. */
@@ -40,7 +48,8 @@ function unrollCount(inst: Instruction): number | undefined {
 
 class FunctionReader {
   private readonly b: Body;
-  private readonly blocks = new Map<number, Block>();
+  private readonly blocks = new Map<number, SourceBlock>();
+  private readonly ready: SourceBlock[] = [];
   /** An instruction may take several blocks of the IR. Each has the label that it came under. */
   private readonly labels = new Map<Block, number>();
   private readonly origins = new Map<Inst, Instruction>();
@@ -58,20 +67,48 @@ class FunctionReader {
   }
 
   run(): void {
-    const { b, outline } = this;
+    const { b } = this;
     const { e } = b;
-    for (const inst of outline.body.filter(({ name }) => name === "Label")) {
-      inst.blame(() => this.blocks.set(inst.again().next(), e.newBlock()));
-    }
     receiveArguments(b, this.callable);
-    for (const inst of outline.body) inst.blame(() => this.track(inst));
-    demand(this.label === undefined, "its last block has no end");
+    this.readBlocks(this.splitBody());
     e.builder.block = b.prologue;
     const sources = this.findSources();
     for (const phi of this.phis) phi.inst.blame(() => this.completePhi(phi, sources));
     e.builder.jump(e.fn.blocks[1]);
     e.finish();
     this.verify();
+    unrotateLoops(e.fn);
+  }
+
+  /** The first block also gets what comes before its label. */
+  private splitBody(): SourceBlock[] {
+    let insts: Instruction[] = [];
+    for (const inst of this.outline.body) {
+      if (inst.name === "Label") {
+        const label = inst.blame(() => inst.again().next());
+        if (this.blocks.has(label)) inst.refuse(`%${label} is defined twice`);
+        if (this.blocks.size > 0) insts = [];
+        const state = this.blocks.size === 0 ? "reached" : "ahead";
+        this.blocks.set(label, { insts, start: this.b.e.newBlock(), state });
+      }
+      insts.push(inst);
+    }
+    return [...this.blocks.values()];
+  }
+
+  /**
+   * A block is read once a branch to it has been, and so after those that dominate it. They should
+   * come before it anyway, but LLVM's translator keeps whatever order its optimizer left.
+   */
+  private readBlocks(blocks: SourceBlock[]): void {
+    for (const block of blocks) {
+      if (block.state === "reached") this.ready.push(block);
+      else block.state = "passed";
+      for (let next = this.ready.pop(); next; next = this.ready.pop()) {
+        for (const inst of next.insts) inst.blame(() => this.track(inst));
+        if (this.label !== undefined) next.insts.at(-1)?.refuse("its block has no end");
+      }
+    }
   }
 
   /** Reads an instruction, and notes what came of it. */
@@ -118,15 +155,15 @@ class FunctionReader {
   }
 
   private enter(label: number): void {
-    demand(this.label === undefined, "the block before it has no end");
-    const block = this.target(label);
-    demand(!this.labels.has(block), "its id is defined twice");
-    this.b.e.enter(block);
+    this.b.e.enter(this.target(label));
     this.label = label;
   }
 
   private target(label: number): Block {
-    return this.blocks.get(label) ?? refuse(`%${label} is not a block of this function`);
+    const block = this.blocks.get(label) ?? refuse(`%${label} is not a block of this function`);
+    if (block.state === "passed") this.ready.push(block);
+    block.state = "reached";
+    return block.start;
   }
 
   /** Gives false for any other instruction. */

@@ -10,6 +10,7 @@ import type { Value } from "../ir/ir.js";
 import type { Body } from "./body.js";
 import { copyForCallee } from "./copy.js";
 import { demand } from "./errors.js";
+import { callBuiltin } from "./library.js";
 import { expectType, scalarCount } from "./operand.js";
 import type { FunctionOutline } from "./outline.js";
 import type { Callable, ModuleScope } from "./scope.js";
@@ -98,9 +99,14 @@ function passArgument(b: Body, type: CType, passed: CType): Argument {
   return { type, values: [copyForCallee(b.e, passed, addressOf(values[0], passed)).base] };
 }
 
+/** LLVM's translator has no instruction for these builtins, and leaves them as imports. */
+const UNTRANSLATED_BUILTIN = /^_Z\d+(dot_(?:acc_sat_)?4x8packed_[su]{2}_u?int)/;
+
 export function functionCall(b: Body, result: CType): Value[] {
   const { type, declaration } = b.scope.get(b.inst.next(), "function").callable;
   expectType(result, type.result);
+  const builtin = declaration.linkage === "import" && UNTRANSLATED_BUILTIN.exec(declaration.name);
+  if (builtin) return callBuiltin(b, builtin[1], ...b.inst.each(() => b.operand())).values;
   const args = type.params.map(({ declared }, index) =>
     passArgument(b, declared.type, declaration.type.params[index].declared.type),
   );

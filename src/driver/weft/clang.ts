@@ -50,7 +50,7 @@ function clangArguments({ options, claims }: CxxRequest, folders: string[]): str
 }
 
 function translatorArguments({ claims }: CxxRequest): string[] {
-  const extensions = spirvExtensions(claims).filter((name) => name !== "SPV_KHR_subgroup_rotate");
+  const extensions = spirvExtensions(claims);
   return [
     "--spirv-max-version=1.4",
     `--spirv-ext=${extensions.map((name) => `+${name}`).join(",")}`,

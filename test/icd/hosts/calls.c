@@ -270,11 +270,25 @@ static void sub_devices(void) {
   EQUAL(apply(queue, new_kernel(DOUBLING, ""), 4), 8);
 }
 
+static void spirv_queries(void) {
+  find_device();
+  const cl_device_info instruction_sets = 0x12b9;
+  const char *names[3] = {NULL};
+  size_t size;
+  OK(clGetDeviceInfo(device, instruction_sets, sizeof names, names, &size));
+  EQUAL(size, 2 * sizeof *names);
+  TRUE(strcmp(names[0], "OpenCL.std") == 0 && names[2] == NULL);
+  EQUAL(clGetDeviceInfo(device, instruction_sets, sizeof *names, names + 2, NULL), CL_INVALID_VALUE);
+  TRUE(names[2] == NULL);
+  TRUE(clGetExtensionFunctionAddressForPlatform(platform, "clCreateProgramWithILKHR"));
+}
+
 int main(int count, char **arguments) {
   static const struct scenario scenarios[] = {
       {"queries", queries},
       {"null, stale and ill-typed arguments", bad_arguments},
       {"transfers behind a user event", transfers},
+      {"SPIR-V queries", spirv_queries},
       {"maps", maps},
       {"images", images},
       {"whole and damaged binaries", binaries},

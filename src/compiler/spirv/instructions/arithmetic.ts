@@ -26,6 +26,7 @@ import {
   type Operand,
   signed,
 } from "../operand.js";
+import { asSignExtension, asZeroExtension } from "./idioms.js";
 
 type Step = (b: Body, x: Value, y: Value, element: CType) => Value;
 
@@ -53,15 +54,13 @@ function floating(operator: ArithmeticOperator): Producer {
   return binary("floating", (b, x, y, element) => arithmeticScalar(b.e, operator, element, x, y));
 }
 
-function shift(op: BinaryOp): Producer {
+function shift(step: Step): Producer {
   return (b, type) => {
     expectKind(type, "integer");
     const [xs, counts] = [b.typed(type), b.ofKind("integer")];
     expectLength(counts, xs.length);
     const [from, to] = [componentType(counts.type), componentType(type)];
-    return xs.map((x, i) =>
-      operation(op)(b, x, convertScalar(b.e, counts.values[i], from, to), to),
-    );
+    return xs.map((x, i) => step(b, x, convertScalar(b.e, counts.values[i], from, to), to));
   };
 }
 
@@ -186,12 +185,17 @@ export function arithmeticProducers(): Record<string, Producer> {
     UDotAccSat: integerDot(false, false, true),
     SUDotAccSat: integerDot(true, false, true),
 
-    ShiftRightLogical: shift("lshr"),
-    ShiftRightArithmetic: shift("ashr"),
-    ShiftLeftLogical: shift("shl"),
+    ShiftRightLogical: shift(operation("lshr")),
+    ShiftRightArithmetic: shift(
+      ({ e }, x, y) => asSignExtension(e, x, y) ?? e.pure("ashr", x.type, [x, y]),
+    ),
+    ShiftLeftLogical: shift(operation("shl")),
     BitwiseOr: integer("or"),
     BitwiseXor: integer("xor"),
-    BitwiseAnd: integer("and"),
+    BitwiseAnd: binary(
+      "integer",
+      ({ e }, x, y) => asZeroExtension(e, x, y) ?? e.pure("and", x.type, [x, y]),
+    ),
     Not: unary("integer", (b, x) => complementScalar(b.e, x)),
     BitCount: bitCount,
     BitReverse: (b) => callBuiltin(b, "bit_reverse", b.operand()),
