@@ -65,7 +65,7 @@ export async function measure(
   return { measurement: { steady, cold: firstTime - steady, samples, extraBytes }, outputs };
 }
 
-class Bench {
+export class Bench {
   private readonly memory: Record<string, DeviceBuffer | DeviceImage> = {};
   private readonly launches: (() => unknown)[] = [];
 
@@ -80,6 +80,13 @@ class Bench {
   }
 
   async buildAndRun(): Promise<number> {
+    const start = await this.build();
+    await this.repetition();
+    return now() - start;
+  }
+
+  /** Gives the time at which the build began. */
+  async build(): Promise<number> {
     const { spirvPath } = this.workload;
     const source = spirvPath ? readFileSync(spirvPath) : this.workload.source;
     const start = now();
@@ -90,8 +97,7 @@ class Bench {
       const range = { global: launch.global, local: launch.local ?? undefined };
       this.launches.push(() => kernel.run(args, range));
     }
-    await this.repetition();
-    return now() - start;
+    return start;
   }
 
   async sample({ count, seconds }: Effort): Promise<number[]> {

@@ -8,7 +8,9 @@ import { fileURLToPath } from "node:url";
 
 const folder = fileURLToPath(new URL("../src", import.meta.url));
 const files = ["lib", "compiler/check"].flatMap((part) =>
-  readdirSync(join(folder, part), { recursive: true, encoding: "utf8" }).map((name) => join(part, name)),
+  readdirSync(join(folder, part), { recursive: true, encoding: "utf8" }).map((name) =>
+    join(part, name),
+  ),
 );
 
 for (const file of files.filter((name) => name.endsWith(".cl"))) {

@@ -118,7 +118,10 @@ function addRunCommand(program: Command): void {
     .option("--constant <ID=VALUE>", "set a specialization constant of SPIR-V", addPair)
     .option("--platform <NAME>", "use an installed driver, by part of its name")
     .addOption(new Option("--device <TYPE>", "the type of device").choices(["cpu", "gpu"]))
-    .option("--check", "report the kernel's bad accesses, races and the like, and fail if it has any")
+    .option(
+      "--check",
+      "report the kernel's bad accesses, races and the like, and fail if it has any",
+    )
     .addHelpText("after", RUN_HELP)
     .action((file, options) => runInChild({ file, ...options }));
 }

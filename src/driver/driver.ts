@@ -8,7 +8,7 @@
  * - No command has a `blocking` flag: enqueue it, then wait for its event.
  * - A callback may run within any call of the driver, or from the event loop.
  */
-import type { Finding } from "../runtime/check/finding.js";
+
 import type { NdRange } from "../compiler/cpu/launch.js";
 import type { Diagnostic } from "../compiler/diagnostics.js";
 import type { KernelSignature } from "../compiler/signature.js";
@@ -24,6 +24,7 @@ import type {
   Room,
   Sizes,
 } from "../runtime/api-types.js";
+import type { Finding } from "../runtime/check/finding.js";
 import type { ClError } from "../runtime/error.js";
 import type { CommandCalls } from "./commands.js";
 

@@ -30,7 +30,8 @@ function open(source: string, options: string) {
     driver.enqueueNDRangeKernel(queue, kernel, 1, null, [64], [16], [], false);
     const [a, b, fixed] = buffers.map((buffer) => {
       const contents = new Int32Array(64);
-      driver.enqueueReadBuffer(queue, buffer, true, 0, 256, bytesOf(contents), [], false);
+      driver.enqueueReadBuffer(queue, buffer, 0, 256, bytesOf(contents), [], false);
+      driver.finish(queue);
       return contents;
     });
     const findings = driver.extras.findings(context).filter((found) => found.kernel === name);

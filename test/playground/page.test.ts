@@ -84,6 +84,17 @@ describeUnless(chromiumAbsence, "the playground's page", async () => {
     return page;
   }
 
+  test("the Check switch underlines a kernel's fault", async () => {
+    const text = "kernel void k(global int *a) {\n  a[0] = get_global_id(0);\n}";
+    const page = await open("vector-add");
+    await reach(page, "done");
+    await source(page).fill(text);
+    await page.getByLabel("Check", { exact: true }).check();
+    await run(page);
+    expect(await page.innerText("#problems")).toMatch(/^Line 2.*data race.*'a'.*other side/s);
+    expect(await page.locator(".cm-lintRange-error").count()).toBeGreaterThan(0);
+  });
+
   describe.each(["isolated", "static"])("%s", (kind) => {
     test("edit, see an error, fix it, run, and stop an endless kernel", async () => {
       const page = await open("vector-add", servers[kind]);

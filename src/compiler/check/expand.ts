@@ -90,6 +90,8 @@ export function expandKernel(entry: Func): Expansion {
   for (let round = 0; round < MAX_PROMOTION_ROUNDS; round++) {
     if (!promoteVariables(fn, isPlainlyRight)) break;
   }
-  const hasSubGroupBarriers = callees.some(({ name }) => name.endsWith("sub_group_barrier.builtin"));
+  const hasSubGroupBarriers = callees.some(({ name }) =>
+    name.endsWith("sub_group_barrier.builtin"),
+  );
   return { fn, hasSubGroupBarriers };
 }

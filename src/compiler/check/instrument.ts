@@ -63,7 +63,10 @@ class Instrumenter implements Instrumentation {
 
     const start = new Builder(fn, { insts: [] });
     this.item = start.alloca(ITEM_BYTES, 8);
-    const launch = start.ptradd(start.launch("arguments"), intConst("i64", launchOffset(signature)));
+    const launch = start.ptradd(
+      start.launch("arguments"),
+      intConst("i64", launchOffset(signature)),
+    );
     const orderedItems = hasSubGroupBarriers ? SUB_GROUP_WIDTH : 1;
     callCheck(start, "start_item", this.item, launch, orderedItems, this.hasFences);
 
@@ -94,7 +97,8 @@ class Instrumenter implements Instrumentation {
       const run = runs.get(inst);
       if (run) {
         const results = new GuardedRun(builder, run, this).write();
-        for (const [member, access] of run.entries()) this.replacements.set(access, results[member]);
+        for (const [member, access] of run.entries())
+          this.replacements.set(access, results[member]);
       } else if (inst.op === "barrier") {
         this.writeBarrier(builder, inst);
       } else if (!isAccess(inst)) {

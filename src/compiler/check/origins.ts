@@ -58,7 +58,8 @@ export class Origins {
     for (const [global, programOffset] of programOffsets) this.addVariable(global, programOffset);
     const insts = fn.blocks.flatMap((block) => block.insts);
     for (const inst of insts) this.findRoots(inst);
-    this.propagate(insts.filter((inst) => isPointer(inst.type) && !this.roots.has(inst)));
+    const pointers = insts.filter(({ op, type }) => isPointer(type) && op !== "launch");
+    this.propagate(pointers.filter((pointer) => !this.roots.has(pointer)));
   }
 
   of(pointer: Value): Origin {

@@ -58,7 +58,9 @@ export class Places {
   }
 
   at(builder: Builder, pointer: Value): Place {
-    return this.origins.of(pointer) === "unknown" ? this.search(builder, pointer) : this.of(pointer);
+    return this.origins.of(pointer) === "unknown"
+      ? this.search(builder, pointer)
+      : this.of(pointer);
   }
 
   private isFollowed(inst: Inst): boolean {
@@ -129,7 +131,8 @@ export class Places {
     // The host does not know where local and private objects are, so each is tried in turn.
     for (const [root, object] of this.origins.roots) {
       if (!this.mayBeFound(object) || ![root.type, "ptr.generic"].includes(pointer.type)) continue;
-      const start = root.type === pointer.type ? root : builder.cast("spacecast", root, pointer.type);
+      const start =
+        root.type === pointer.type ? root : builder.cast("spacecast", root, pointer.type);
       const offset = builder.binary("sub", address, builder.cast("bitcast", start, "i64"));
       const size = callCheck(builder, "size_of", this.item, object.index);
       const isInside = builder.compare("ult", offset, size);

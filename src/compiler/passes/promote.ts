@@ -32,7 +32,10 @@ import type { PureOp } from "../ir/ops.js";
 import { bitWidth, intType, type Type } from "../ir/types.js";
 import { addInput, newPhi, newPure } from "./edit.js";
 
-export function promoteVariables(fn: Func, accepts?: (alloca: Alloca, uses: AllocaUses) => boolean): boolean {
+export function promoteVariables(
+  fn: Func,
+  accepts?: (alloca: Alloca, uses: AllocaUses) => boolean,
+): boolean {
   if (!fn.blocks[0].insts.some((inst) => inst.op === "alloca")) return false;
   const allocas = [...findAllocaUses(reversePostorder(fn))]
     .filter(([alloca, uses]) => !accepts || accepts(alloca, uses))

@@ -8,6 +8,8 @@ export interface Draft {
   source: string;
   /** As for `clBuildProgram`. */
   options: string;
+  /** Runs are in checked mode. */
+  check?: true;
   /** The chosen kernel. */
   kernel: string;
   /** By kernel name. */
@@ -16,9 +18,10 @@ export interface Draft {
 
 export function isDraft(value: unknown): value is Draft {
   if (!isRecord(value)) return false;
-  const { source, options, kernel, settings } = value;
+  const { source, options, check, kernel, settings } = value;
   return (
     [source, options, kernel].every(isText) &&
+    (check === undefined || check === true) &&
     isRecord(settings) &&
     Object.values(settings).every(
       (fields) => isRecord(fields) && Object.values(fields).every(isText),

@@ -2,6 +2,7 @@
 import type { Checker } from "../check/checker.js";
 import { settingsOf } from "../model/draft.js";
 import { FieldError } from "../model/field-reader.js";
+import { problemsOf } from "../model/findings.js";
 import { planRun } from "../model/plan.js";
 import type { Job } from "../run/execute.js";
 import { Runner } from "../run/runner.js";
@@ -67,6 +68,7 @@ export class Runs {
     return {
       source: draft.source,
       options: draft.options,
+      check: draft.check,
       plan,
       pictures: await picturesFor(plan),
     };
@@ -77,6 +79,10 @@ export class Runs {
     this.#runner.start(job, {
       frame: output.prepare(job.plan, settingsOf(this.#workbench.draft)),
       print: (text) => output.print(text),
+      findings: (findings) => {
+        if (this.#workbench.draft.source !== job.source) return;
+        this.#workbench.editor.showProblems(problemsOf(findings, job.source));
+      },
       end: (failure) =>
         failure ? this.#fail(failure) : output.setState("done", ...byId("status").childNodes),
     });

@@ -26,6 +26,7 @@ export class Workbench {
   readonly #checker: Checker;
   readonly #kernelChooser = byId<HTMLSelectElement>("kernel");
   readonly #optionsField = byId<HTMLInputElement>("options");
+  readonly #checkSwitch = byId<HTMLInputElement>("check");
   #lesson = LESSONS[0];
   #draft = this.#lesson.draft;
   /** The edits that Reset took away, until there are new ones. */
@@ -38,6 +39,8 @@ export class Workbench {
     this.#checker = checker;
     this.#optionsField.oninput = (): void =>
       this.#editSource({ options: this.#optionsField.value });
+    this.#checkSwitch.onchange = (): void =>
+      this.#edit({ ...this.#draft, check: this.#checkSwitch.checked || undefined });
     this.#kernelChooser.onchange = (): void => {
       this.#edit({ ...this.#draft, kernel: this.#kernelChooser.value });
       this.#showFields();
@@ -83,6 +86,7 @@ export class Workbench {
   #load(draft: Draft): void {
     this.#draft = { ...draft, source: this.editor.load(draft.source) };
     this.#optionsField.value = draft.options;
+    this.#checkSwitch.checked = draft.check === true;
     this.#kernels = [];
     this.#kernelChooser.replaceChildren();
     this.form.clear();

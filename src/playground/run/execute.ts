@@ -19,6 +19,7 @@ import { firstContents } from "./fill.js";
 export interface Job {
   source: string;
   options: string;
+  check?: boolean;
   plan: RunPlan;
   /** RGBA bytes for each parameter that is filled with a picture, one pixel for each element. */
   pictures: Map<string, Uint8ClampedArray>;
@@ -67,7 +68,7 @@ export async function execute(
   const { args, memories } = await createArguments(context, job);
   const launch = async (): Promise<number> =>
     (await kernel.run(args, range).profile()).milliseconds;
-  if (plan.steps === 1 && !plan.usesPrintf) {
+  if (plan.steps === 1 && !plan.usesPrintf && !job.check) {
     const timing = await bestTime(launch, memories);
     show({ step: 1, ...timing, compileMilliseconds, contents: await readAll(memories) });
     return;

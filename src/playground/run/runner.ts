@@ -1,10 +1,13 @@
 /** The page's side of the device's thread. One job runs at a time. */
+import type { Finding } from "../../index.js";
 import type { Frame, Job } from "./execute.js";
 import type { Failure, Report } from "./worker.js";
 
 export interface RunListener {
   frame(frame: Frame): void;
   print(text: string): void;
+  /** All so far, after each frame of a checked job. */
+  findings(findings: Finding[]): void;
   /** Not called for a job that is stopped. */
   end(failure?: Failure): void;
 }
@@ -39,6 +42,7 @@ export class Runner {
     const listener = this.#listener;
     if (report.kind === "frame") listener?.frame(report.frame);
     if (report.kind === "print") listener?.print(report.text);
+    if (report.kind === "findings") listener?.findings(report.findings);
     if (report.kind !== "end") return;
     this.#listener = undefined;
     // A kernel that failed may have written anywhere in the device's memory.

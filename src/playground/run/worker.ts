@@ -1,5 +1,5 @@
 /** The thread that owns the device. Ending it ends any kernel, whether or not the page is isolated. */
-import { ClError, createContext } from "../../browser.js";
+import { ClError, createContext, type Finding } from "../../browser.js";
 import { FieldError } from "../model/field-reader.js";
 import { execute, type Frame, type Job } from "./execute.js";
 
@@ -12,6 +12,7 @@ export interface Failure {
 export type Report =
   | { kind: "frame"; frame: Frame }
   | { kind: "print"; text: string }
+  | { kind: "findings"; findings: Finding[] }
   | { kind: "end"; failure?: Failure };
 
 /** More would make the page slow. */
@@ -32,11 +33,13 @@ function limitedPrinter(): (text: string) => void {
 }
 
 async function run(job: Job): Promise<void> {
-  const context = await createContext({ profiling: true, onPrint: limitedPrinter() });
+  const { check } = job;
+  const context = await createContext({ check, profiling: true, onPrint: limitedPrinter() });
   try {
     await execute(context, job, (frame) => {
       const buffers = [...frame.contents.values()].map(({ buffer }) => buffer as ArrayBuffer);
       report({ kind: "frame", frame }, buffers);
+      if (check) report({ kind: "findings", findings: context.findings });
     });
   } finally {
     context.release();

@@ -40,7 +40,9 @@ export class Checker {
   noteUncheckedLaunch(deviceName: string): void {
     if (this.hasWarnedOfGpu) return;
     this.hasWarnedOfGpu = true;
-    this.log?.note(`kernels on ${deviceName} are not checked: only the CPU device has checked mode`);
+    this.log?.note(
+      `kernels on ${deviceName} are not checked: only the CPU device has checked mode`,
+    );
   }
 
   /** Tells the counts that later launches have raised. */

@@ -100,7 +100,9 @@ function describeAccess(slot: Slot, site: Site, launch: LaunchFacts): Descriptio
 }
 
 function describeTexel({ row: { name }, offset, detail }: Slot, { action }: Site): Description {
-  const coordinates = [offset, offset >> 32n, detail].map((bits) => Number(BigInt.asIntN(32, bits)));
+  const coordinates = [offset, offset >> 32n, detail].map((bits) =>
+    Number(BigInt.asIntN(32, bits)),
+  );
   const image = name === undefined ? "an image" : `image '${name}'`;
   const message = `out of bounds: ${action} of texel (${coordinates.join(", ")}) of ${image}`;
   return { kind: "out-of-bounds", image: { name, coordinates }, message };

@@ -60,7 +60,9 @@ export function renderFinding(finding: Facts): string {
   const lines = [`${placeOf(finding)}: ${message}`];
   lines.push(...sideLines(finding, `in kernel '${kernel}',`));
   if (other) {
-    lines.push(...sideLines(other, `against the ${actionNouns[other.action]} at ${placeOf(other)} by`));
+    lines.push(
+      ...sideLines(other, `against the ${actionNouns[other.action]} at ${placeOf(other)} by`),
+    );
   }
   if (count > 1) lines.push(`  ${count} times`);
   return lines.join("\n");

@@ -30,7 +30,8 @@ function combine(a: Use, b: Use): Use {
 }
 
 function allocatedRow(mem: MemObject, device: ClDevice): Pick<Row, "base" | "size" | "flags"> {
-  const flags = objectFlags.ALLOCATED | (mem.flags & cl.CL_MEM_READ_ONLY ? objectFlags.READ_ONLY : 0);
+  const flags =
+    objectFlags.ALLOCATED | (mem.flags & cl.CL_MEM_READ_ONLY ? objectFlags.READ_ONLY : 0);
   return { base: Number(mem.addressOn(device)), size: mem.size, flags };
 }
 
@@ -96,7 +97,8 @@ export class ObjectTable {
   private addShadow(group: Row[]): void {
     const [{ base, flags }] = group;
     const isLocal = (flags & objectFlags.LOCAL) !== 0;
-    const isWritten = (row: Row): boolean => row.use.isWritten && !(row.flags & objectFlags.READ_ONLY);
+    const isWritten = (row: Row): boolean =>
+      row.use.isWritten && !(row.flags & objectFlags.READ_ONLY);
     if (!isLocal && !group.some(isWritten)) return;
     let { granule } = group.map(({ use }) => use).reduce(combine);
     while (group.some((row) => (row.base - base) % granule !== 0)) granule /= 2;

@@ -42,7 +42,9 @@ export class SourceLines {
   private find(position: SourcePosition): string | undefined {
     const { file } = position;
     const inUnits = (): string | undefined => {
-      const lines = this.preprocessed.flatMap((text) => findLine(text, SOURCE_NAME, position) ?? []);
+      const lines = this.preprocessed.flatMap(
+        (text) => findLine(text, SOURCE_NAME, position) ?? [],
+      );
       // Linked units may all have one name, and then nothing tells which is meant.
       return new Set(lines).size === 1 ? lines[0] : undefined;
     };

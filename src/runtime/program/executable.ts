@@ -1,18 +1,18 @@
 /** A linked program's code. Launches hold it, so a program can be rebuilt or released under them. */
 import { CheckedKernel } from "../../compiler/check/instrument.js";
 import type { CheckPlan } from "../../compiler/check/layout.js";
-import { CompileLimitError } from "../../compiler/limits.js";
-import { SourceLines } from "../check/source-lines.js";
-import * as cl from "../constants.js";
-import { ClError } from "../error.js";
-import type { Program } from "./program.js";
 import type { Module } from "../../compiler/ir/ir.js";
+import { CompileLimitError } from "../../compiler/limits.js";
 import type { KernelSignature } from "../../compiler/signature.js";
 import type { DeviceKernel, DeviceProgram } from "../../devices/device.js";
+import { SourceLines } from "../check/source-lines.js";
 import { askDevice } from "../checks.js";
+import * as cl from "../constants.js";
 import type { ClDevice } from "../device.js";
+import { ClError } from "../error.js";
 import { Shared } from "../object.js";
 import { type Binary, binaryText, type Unit } from "./binary.js";
+import type { Program } from "./program.js";
 import { checkOptions } from "./translate.js";
 
 function allowsPartialGroups(unit: Unit): boolean {
@@ -82,7 +82,10 @@ export class Executable extends Shared {
     const { module } = this;
     const identity = binaryText(this.binary);
     if (!isChecked) return backend.loadProgram(module, identity);
-    return backend.loadProgram({ ...module, kernels: this.checkedKernels() }, `checked ${identity}`);
+    return backend.loadProgram(
+      { ...module, kernels: this.checkedKernels() },
+      `checked ${identity}`,
+    );
   }
 
   /** On one device, either all its kernels are checked or none is. */

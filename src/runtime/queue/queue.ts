@@ -149,7 +149,9 @@ export function createQueue(
 ): Queue {
   context.checkHasDevice(device);
   checkQueueFlags(device, flags);
-  return new Queue(context, device, orderingFor(context, device, flags), flags, [...(properties ?? [])]);
+  return new Queue(context, device, orderingFor(context, device, flags), flags, [
+    ...(properties ?? []),
+  ]);
 }
 
 export function createQueueWithProperties(
