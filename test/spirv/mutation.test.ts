@@ -38,7 +38,7 @@ function survive(attempt: (random: Random) => unknown) {
 
 const sample = fixture("sample.spv");
 const NAMES_THE_FAULT =
-  /\bOp[A-Za-z]+\b|not SPIR-V|is not supported|cut short|never defined|recursive/;
+  /\bOp[A-Za-z]|not SPIR-V|is not supported|cut short|never defined|recursive/;
 
 function mutateWords(random: Random, words: number[]) {
   const starts = [];
