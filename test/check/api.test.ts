@@ -101,4 +101,19 @@ describeUnless(lackOfClang(), "SPIR-V", () => {
     const found = context.findings.map(({ source, memory }) => [source?.line, memory?.offset]);
     expect(found).toEqual([[line, 32]]);
   });
+
+  test.for([
+    ["CLK_GLOBAL_MEM_FENCE", []],
+    ["CLK_LOCAL_MEM_FENCE", ["data-race"]],
+  ] as const)("keeps the flag %s of a barrier", async ([flag, kinds]) => {
+    const source = `kernel void k(global int *a) {
+      size_t i = get_local_id(0);
+      a[i] = 1;
+      barrier(${flag});
+      a[2 + i] = a[1 - i];
+    }`;
+    const { context, kernel } = await open(compileToSpirv(source, ["-O1"]), "k");
+    await kernel.run([context.createBuffer(new Int32Array(4))], { global: 2, local: 2 });
+    expect([...new Set(context.findings.map(({ kind }) => kind))]).toEqual(kinds);
+  });
 });

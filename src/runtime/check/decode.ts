@@ -62,7 +62,7 @@ function sideOf(stamp: bigint, launch: LaunchFacts): FindingSide {
   return {
     action,
     bytes: access?.bytes,
-    source: position && { ...position, text: launch.lines.at(position) },
+    source: position?.line ? { ...position, text: launch.lines.at(position) } : undefined,
     workItem: { global, local, group: group.id.slice(0, workDim) },
   };
 }

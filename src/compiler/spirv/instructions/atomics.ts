@@ -37,9 +37,15 @@ function nextOrder(b: Body): Operand {
   return named(`memory_order_${orders.find(([bit]) => semantics & bit)?.[1] ?? "relaxed"}`);
 }
 
-export function allMemory(): Operand {
-  const flags = ["LOCAL", "GLOBAL"].map((kind) => Number(builtinConstant(`CLK_${kind}_MEM_FENCE`)));
-  return integerOperand(scalars.uint, flags[0] | flags[1]);
+/** The bits of the memory semantics that say which memory is ordered. */
+const memoryBits = { LOCAL: 0x100, GLOBAL: 0x200 };
+
+/** Semantics that are not known order all memory. */
+export function fenceFlags(semantics = -1): Operand {
+  const flags = Object.entries(memoryBits)
+    .filter(([, bit]) => semantics & bit)
+    .reduce((sum, [kind]) => sum + Number(builtinConstant(`CLK_${kind}_MEM_FENCE`)), 0);
+  return integerOperand(scalars.uint, flags);
 }
 
 interface Head {
@@ -132,6 +138,6 @@ export function atomicEffects(): Record<string, Effect> {
     },
     AtomicFlagClear: onPointer("flag_clear"),
     // The translator writes `mem_fence` as a relaxed fence, which would do nothing.
-    MemoryBarrier: (b) => callBuiltin(b, "mem_fence", allMemory()),
+    MemoryBarrier: (b) => callBuiltin(b, "mem_fence", fenceFlags()),
   };
 }

@@ -5,7 +5,7 @@ import type { Body, Effect, Producer } from "../body.js";
 import { demand, refuse } from "../errors.js";
 import { askBuiltin, callBuiltin, nextUint, resized } from "../library.js";
 import { componentsOf, integerOperand, knownInteger, type Operand, signed } from "../operand.js";
-import { allMemory } from "./atomics.js";
+import { fenceFlags } from "./atomics.js";
 
 type Group = "work_group" | "sub_group";
 
@@ -177,7 +177,11 @@ export function groupProducers(): Record<string, Producer> {
 
 export function groupEffects(): Record<string, Effect> {
   return {
-    ControlBarrier: (b) => callBuiltin(b, `${nextGroup(b)}_barrier`, allMemory()),
+    ControlBarrier(b) {
+      const group = nextGroup(b);
+      const [, semantics] = [b.scalar("integer"), b.scalar("integer")];
+      callBuiltin(b, `${group}_barrier`, fenceFlags(knownInteger(semantics)));
+    },
     // The builtin waits for all copies, so the list, which may be a generic pointer, is left out.
     GroupWaitEvents(b) {
       expectGroup(b, "work_group");
