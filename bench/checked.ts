@@ -1,7 +1,7 @@
 /**
  * Checked mode against Oclgrind with race detection, on the workloads at sizes that Oclgrind can
  * finish. A time is that of one repetition, without the build: Oclgrind's first, and the median of
- * WeftCL's after its first. A finding or a disagreement is a failure.
+ * WeftCL's after a warm-up. A finding or a disagreement is a failure.
  *
  *   npx tsx bench/checked.ts [WORKLOAD...]
  */
@@ -56,6 +56,7 @@ async function compare(workload: Workload): Promise<number> {
   using theirs = await createContext({ platform: "oclgrind" });
   const [checked, peer] = [ours, theirs].map((context) => new Bench(context, workload, initial));
   const firstTime = await checked.buildAndRun();
+  await checked.sample({ count: 2, seconds: 0.25 });
   const time = median(await checked.sample({ count: 5, seconds: 0.05 }));
   await peer.build();
   const [peerTime] = await peer.sample({ count: 1, seconds: 0 });
