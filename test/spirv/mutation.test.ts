@@ -88,12 +88,14 @@ test("SPIR-V that is cut anywhere is refused", () => {
 test("mutated OpenCL C", () => {
   const tokens = String(fixture("sample.cl"))
     .replace(/\/\/.*/g, "")
-    .match(/"[^"]*"|[\w.]+|\+\+|\S|\n/g);
+    .match(/"[^"]*"|[\w.]+|\+\+|\*=|->|\S|\n/g);
   const extras =
     "# ## \\ ' \" /* ... -> ? 1e999 0x 4294967296 -1 void half bool union enum typedef static extern goto sizeof return private generic volatile #define #if".split(
       " ",
     );
   const options = parseBuildOptions("-cl-std=CL3.0", "build");
+  const whole = build({ name: "test.cl", text: tokens.join(" ") }, options, ENVIRONMENT);
+  expect(whole.diagnostics).toEqual([]);
   survive((random) => {
     const mutant = [...tokens];
     const at = random.between(0, tokens.length - 1);
