@@ -37,6 +37,31 @@ kernel void loops(global uint *out, global const uint *in)
     out[ID] = seen * 31 + ACTIVE;
 }
 
+// Only some of the paths from a branch meet. The loads keep the conditions from being merged.
+kernel void meetings(global uint *out, global const uint *in)
+{
+    uint x = in[ID], seen = 0;
+    if (x & 1 || in[x % 7] < 100000)
+        seen = sub_group_reduce_add(x);
+    if (x & 2 && in[x % 5] & 1)
+        seen += 3;
+    else
+        seen = seen * 31 + ACTIVE;
+    for (uint i = 0; i < 9; i++) {
+        if (x >> i & 1) {
+            if (in[(x + i) % 11] % 3 == 0)
+                break;
+            seen += sub_group_broadcast_first(x);
+        }
+        seen = seen * 31 + ACTIVE;
+        if (seen % 11 == 0) {
+            out[ID] = ACTIVE;
+            return;
+        }
+    }
+    out[ID] = seen * 31 + ACTIVE;
+}
+
 uint countOdd(uint x) { return x & 1 ? sub_group_non_uniform_reduce_add(1) : 0; }
 
 kernel void memory(global uint *out, global const uint *in)

@@ -72,7 +72,7 @@ describe.each(launches)(
     const input = Uint32Array.from({ length: volume(global) }, () => random.between(0, 99_999));
     const turn = launches.findIndex(([size]) => size === global);
 
-    test.each(["branches", "loops", "memory"])("%s", (kernel) => {
+    test.each(["branches", "loops", "meetings", "memory"])("%s", (kernel) => {
       const expected = input.map(() => 0);
       interpret(flow, kernel, range, [expected, input], { subGroupWidth: width });
       for (const levels of backendLevels) {

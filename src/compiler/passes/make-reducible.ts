@@ -12,13 +12,9 @@
  */
 import { dominatorTree } from "../analysis/dominators.js";
 import { searchDepthFirst } from "../analysis/order.js";
-import { Builder } from "../ir/builder.js";
-import { intConst, undef } from "../ir/constants.js";
-import { type Block, type Func, phis, predecessors, terminator } from "../ir/ir.js";
+import { type Block, type Func, predecessors } from "../ir/ir.js";
 import { checkLoopDepth } from "../limits.js";
-import { addJumpBlock, inputFrom, retarget } from "./edit.js";
-
-type Sources = (block: Block) => Block[];
+import { addDispatcher, type Sources } from "./add-dispatcher.js";
 
 export function makeReducible(fn: Func): void {
   for (let depth = 1; ; depth++) {
@@ -57,39 +53,4 @@ function outermostIrreducibleCycles(fn: Func, sources: Sources): Set<Block>[] {
     cycles.push(cycle);
   }
   return cycles;
-}
-
-function addDispatcher(fn: Func, entries: Block[], sources: Sources): void {
-  const builder = new Builder(fn, entries[0]);
-  const header = builder.newBlock();
-  builder.block = header;
-  builder.position = terminator(entries[0]).position;
-  const edges = entries.flatMap((entry, number) =>
-    sources(entry).map((from) => {
-      const via = addJumpBlock(fn, header, builder.position);
-      retarget(from, entry, via);
-      return { from, via, entry, number };
-    }),
-  );
-  const vias = edges.map(({ via }) => via);
-  for (const entry of entries) {
-    const moved = phis(entry);
-    entry.insts.splice(0, moved.length);
-    for (const phi of moved) {
-      phi.args = edges.map((edge) =>
-        edge.entry === entry ? inputFrom(phi, edge.from) : undef(phi.type),
-      );
-      phi.from = [...vias];
-      phi.block = header;
-      header.insts.push(phi);
-    }
-  }
-  const numbers = edges.map(({ number }) => intConst("i32", number));
-  const selector = builder.phi("i32", numbers, vias);
-  for (let number = 0; number < entries.length - 1; number++) {
-    const otherwise = number === entries.length - 2 ? entries[number + 1] : builder.newBlock();
-    const chosen = builder.compare("eq", selector, intConst("i32", number));
-    builder.branch(chosen, entries[number], otherwise);
-    builder.block = otherwise;
-  }
 }

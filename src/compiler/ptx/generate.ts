@@ -15,7 +15,8 @@ import { estimateInPlaceOf } from "./estimates.js";
 import { launchLayout, MAX_LAUNCH_BLOCK_BYTES } from "./launch.js";
 import { generalVariant, type PtxVariant, planLaunch } from "./plan.js";
 import { stepPointers } from "./step-pointers.js";
-import { nameMembers, resolveWarps } from "./sub-groups.js";
+import { resolveWarps } from "./sub-groups.js";
+import { nameMembers } from "./warp-members.js";
 import { lowerWorkItems } from "./work-items.js";
 import { writePtx } from "./writer.js";
 
