@@ -95,6 +95,13 @@ CASE(no_variable_is_at_null) {
   out[id] = 1 + (first == 0) + (second == 0);
 }
 
+CASE(no_array_in_registers_is_at_null) {
+  int own[3] = {7, 8, 9};
+  int *p = in[id] % 3 ? own + id % 2 : 0;
+  if (p) *p += id;
+  out[id] = 1000 * (p != 0) + own[0] + 2 * own[1];
+}
+
 CASE(atomics) {
   local int least;
   if (get_local_id(0) == 0) least = 0;

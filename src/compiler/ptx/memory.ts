@@ -10,10 +10,11 @@ import { type PtxText, registerBits } from "./text.js";
 export const LAUNCH_BLOCK = "launch";
 
 /**
- * A `__local` pointer is this far above its address, since shared memory may start at 0 and a
- * variable's address must not be null. An access takes it off again with its constant offset.
+ * A `__local` or `__private` pointer is this far above its address, since a variable's address must
+ * not be null. Shared memory may start at 0, and so does an array that the assembler keeps in
+ * registers. An access takes it off again with its constant offset.
  */
-export const LOCAL_POINTER_BIAS = 2 ** 16;
+export const POINTER_BIAS = 2 ** 16;
 
 const MAX_FOLDED_OFFSET = 2 ** 30;
 
@@ -141,7 +142,8 @@ export class MemoryWriter {
     if (isArgumentBlock(base)) {
       return `[${LAUNCH_BLOCK}+${launchLayout.arguments + offset + bytesOn}]`;
     }
-    const total = offset + bytesOn - (pointer.type === "ptr.local" ? LOCAL_POINTER_BIAS : 0);
+    const isBiased = pointer.type === "ptr.local" || pointer.type === "ptr.private";
+    const total = offset + bytesOn - (isBiased ? POINTER_BIAS : 0);
     return `[${this.text.register(base)}${total === 0 ? "" : `+${total}`}]`;
   }
 }

@@ -38,8 +38,8 @@ import {
   foldAddress,
   isArgumentBlock,
   LAUNCH_BLOCK,
-  LOCAL_POINTER_BIAS,
   MemoryWriter,
+  POINTER_BIAS,
 } from "./memory.js";
 import { blockSize, type PtxVariant } from "./plan.js";
 import { writeSubGroup } from "./sub-groups.js";
@@ -243,7 +243,7 @@ class Writer {
         return text.compute(type, "add.s64", block, launchLayout.arguments);
       }
       case "local_arguments":
-        return this.localPointer(text.compute(type, "mov.u64", LOCAL_ARGUMENTS));
+        return this.pointerTo(LOCAL_ARGUMENTS);
       case "printf_buffer":
         return this.header(type, launchLayout.printfBuffer);
       case "work_dim":
@@ -253,7 +253,7 @@ class Writer {
 
   private addressOf(global: Global): string {
     const { type } = global;
-    if (type === "ptr.local") return this.localPointer(this.declare("shared", global));
+    if (type === "ptr.local") return this.declare("shared", global);
     const offset = this.settings.programOffsets.get(global) as number;
     return this.text.compute(type, "add.s64", this.header(type, launchLayout.programData), offset);
   }
@@ -262,15 +262,16 @@ class Writer {
     return this.text.compute(type, `ld.param.${moveType(type)}`, `[${LAUNCH_BLOCK}+${offset}]`);
   }
 
-  private localPointer(address: string): string {
-    return this.text.compute("i64", "add.s64", address, LOCAL_POINTER_BIAS);
+  private pointerTo(variable: string): string {
+    const address = this.text.compute("i64", "mov.u64", variable);
+    return this.text.compute("i64", "add.s64", address, POINTER_BIAS);
   }
 
-  /** Gives the new variable's address. */
+  /** Gives a pointer to the new variable. */
   private declare(space: "local" | "shared", { size, align }: Global | Alloca): string {
     const name = `variable${this.variables.length}`;
     const alignment = Math.max(align, VECTOR_BYTES);
     this.variables.push(`  .${space} .align ${alignment} .b8 ${name}[${Math.max(size, 1)}];`);
-    return this.text.compute("i64", "mov.u64", name);
+    return this.pointerTo(name);
   }
 }
