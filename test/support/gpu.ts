@@ -16,7 +16,8 @@ export function gpuRunner(): KernelRunner | undefined {
       new CudaDevice(listing, new Dispatcher(), (module, kernel, variant) => {
         const { localSize, turns } = variant;
         const isFlat = hasFlatBlocks(variant) || (localSize?.[1] === 1 && localSize[2] === 1);
-        const general = { ...generalVariant, turns, localSize: isFlat ? undefined : localSize };
+        const general = { ...generalVariant, turns, localSize };
+        if (isFlat && turns === 1) general.localSize = undefined;
         return generatePtx(module, kernel, kind() === "general" ? general : variant);
       }),
   );

@@ -7,7 +7,10 @@ import { type Grouping, MAX_GRID, WARP_ITEMS } from "./launch.js";
 export interface PtxVariant {
   /** Without it, a last group that is smaller runs on the first threads of its block. */
   localSize?: Triple;
-  /** A block runs this many neighbouring groups in turn, of a kernel that cannot tell. */
+  /**
+   * A block runs this many neighbouring groups in turn, of a kernel that cannot tell. More than one
+   * needs `localSize`.
+   */
   turns: number;
   /** No group reaches past the range. */
   wholeGroups: boolean;
