@@ -85,6 +85,7 @@ export class Program<Kernels = Record<string, Arguments>> extends ContextResourc
     checkOptions(settings, ["options", "fileName", "constants"]);
     const { source, options, fileName } = combine(given, settings);
     const { constants } = settings;
+    if (typeof source !== "string" || /clc\+\+/i.test(options)) await cl.loadIlReader();
     if (typeof source !== "string") {
       const handle = context.driver.createProgramWithIL(context.handle, source);
       const program = new Program<Kernels>(PROGRAM, context, handle);
@@ -108,6 +109,7 @@ export class Program<Kernels = Record<string, Arguments>> extends ContextResourc
     binary: Uint8Array,
   ): Promise<Program<Kernels>> {
     if (!(binary instanceof Uint8Array)) throw invalid("the binary", "a Uint8Array", binary);
+    if (cl.holdsIl(binary)) await cl.loadIlReader();
     const devices = context.devices.map((device) => device.handle);
     const binaries = devices.map(() => binary);
     const handle = context.driver.createProgramWithBinary(context.handle, devices, binaries, null);

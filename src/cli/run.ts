@@ -1,6 +1,7 @@
 /** `weftcl run`. Every argument and output is checked before the kernel starts. */
+
+import { isSpirvFile } from "../compiler/spirv/words.js";
 import { createContext, type Kernel, type Program } from "../index.js";
-import { isSpirvFile } from "../typegen/compile-spirv.js";
 import { UsageError } from "./errors.js";
 import { OutputFile, readBytes, withSourceFolder } from "./files.js";
 import { type Operand, parseOperand } from "./operands.js";

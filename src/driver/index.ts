@@ -3,5 +3,7 @@ export type { HostMemory } from "../devices/device.js";
 export type * from "../runtime/api-types.js";
 export * from "../runtime/constants.js";
 export { ClError, errorName, LinkError } from "../runtime/error.js";
+export { holdsIl } from "../runtime/program/binary.js";
+export { loadIlReader } from "../runtime/program/il-reader.js";
 export type { CommandCalls } from "./commands.js";
 export type * from "./driver.js";

@@ -7,7 +7,7 @@ import type { Module } from "../compiler/ir/ir.js";
 import type { BuildOptions } from "../compiler/options.js";
 import { SpirvError } from "../compiler/spirv/errors.js";
 import { translateSpirv } from "../compiler/spirv/read.js";
-import { isSpirv, toWords } from "../compiler/spirv/words.js";
+import { isSpirvFile, toWords } from "../compiler/spirv/words.js";
 import { findClang } from "../driver/weft/clang.js";
 
 export interface SpirvBuild {
@@ -15,11 +15,6 @@ export interface SpirvBuild {
   module?: Module;
   words?: Uint32Array;
   diagnostics: Diagnostic[];
-}
-
-/** The name counts too, so that a damaged module is not read as source. */
-export function isSpirvFile(path: string, bytes: Uint8Array): boolean {
-  return isSpirv(bytes) || /\.spv$/i.test(path);
 }
 
 function compileCxx(

@@ -1,8 +1,11 @@
 import { readFileSync } from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
+import { loadIlReader } from "../../src/runtime/program/il-reader.js";
 import { compileToSpirv, fixture, lackOfClang } from "../spirv/support.js";
 import { describeUnless } from "../support/needs.js";
 import { asText, Bench, bytesOf, cl, expectCode } from "./support.js";
+
+await loadIlReader();
 
 const bench = new Bench();
 const { driver, context, device } = bench;

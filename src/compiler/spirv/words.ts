@@ -11,10 +11,15 @@ function viewOf(bytes: Uint8Array): DataView {
 }
 
 /** Whether the bytes start as a module does, in either byte order. */
-export function isSpirv(bytes: Uint8Array): boolean {
+function isSpirv(bytes: Uint8Array): boolean {
   return (
     bytes.length >= 4 && [true, false].some((end) => viewOf(bytes).getUint32(0, end) === MAGIC)
   );
+}
+
+/** The name counts too, so that a damaged module is not read as source. */
+export function isSpirvFile(path: string, bytes: Uint8Array): boolean {
+  return isSpirv(bytes) || /\.spv$/i.test(path);
 }
 
 export function toWords(bytes: Uint8Array): Uint32Array {

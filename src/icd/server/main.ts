@@ -1,6 +1,8 @@
 /** The process behind the installable driver. Only the shim starts it, by way of `start.ts`. */
 import { closeSync, writeSync } from "node:fs";
+import { translateSpirv } from "../../compiler/spirv/read.js";
 import { Heap } from "../../devices/heap.js";
+import { provideIlReader } from "../../runtime/program/il-reader.js";
 import {
   CONTROL_BYTES,
   MEMORY_DESCRIPTOR,
@@ -40,6 +42,7 @@ function acceptHost(): Server {
 }
 
 dieWithHost();
+provideIlReader(translateSpirv);
 const server = acceptHost();
 closeSync(MEMORY_DESCRIPTOR);
 server.run();

@@ -82,6 +82,11 @@ export function encodeBinary(binary: Binary): Uint8Array {
   return concatenate([encoder.encode(MAGIC), fields, payload]);
 }
 
+/** By its format alone, so the bytes may be anything. */
+export function holdsIl(bytes: Uint8Array): boolean {
+  return bytes[MAGIC.length] === formats.il;
+}
+
 function invalidBinary(reason: string): ClError {
   return new ClError(cl.CL_INVALID_BINARY, `${reason}; build the program from its source`);
 }

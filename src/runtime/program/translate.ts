@@ -9,12 +9,12 @@ import {
   InvalidOptionsError,
   parseBuildOptions,
 } from "../../compiler/options.js";
-import { translateSpirv } from "../../compiler/spirv/read.js";
 import * as cl from "../constants.js";
 import type { ClDevice } from "../device.js";
 import { ClError } from "../error.js";
 import type { Binary, IlUnit, SourceUnit, Unit } from "./binary.js";
 import { Il } from "./il.js";
+import { ilReader } from "./il-reader.js";
 
 /** What a step gives. It has a binary if it succeeded. */
 export interface Translation {
@@ -79,7 +79,7 @@ function translateIl(device: ClDevice, unit: IlUnit, type: Product): Translation
   const { hasFma, subGroupSize } = device.description;
   const target = { ...device.claims, hasFma, subGroupWidth: subGroupSize };
   const options = checkOptions(unit.options, "build");
-  const { module, diagnostics } = translateSpirv(
+  const { module, diagnostics } = ilReader()(
     unit,
     options,
     target,
