@@ -29,7 +29,7 @@ const passes: Record<string, (fn: Func, module: Module) => unknown> = {
   inline: (fn) => Object.assign(fn, inlineCalls(fn, simplifyControlFlow)),
   "split-mad": (fn) => resolveMad(fn, false),
   "make-reducible": makeReducible,
-  promote: promoteVariables,
+  promote: (fn) => promoteVariables(fn),
   fold: (fn, module) => fold(fn, module.flushSubnormals),
   "number-values": numberValues,
   "remove-dead-code": removeDeadCode,
