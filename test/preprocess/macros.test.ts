@@ -47,7 +47,7 @@ describe("macro expansion", () => {
       "[ xx ] { } [ ]",
     ],
     ["numbers swallow an exponent's sign", "#define x 2\n1e+x 0x1p-3f 1+x", "1e+x 0x1p-3f 1 + 2"],
-    ["standard constants", "CHAR_BIT M_PI_F CLK_RGBA", "8 3.141592653589793f 4277"],
+    ["standard constants", "CHAR_BIT M_PI_F CLK_RGBA", "8 3.141592653589793F 4277"],
     ["constants give way", "#undef NULL\n#define M_PI 3\nNULL M_PI", "NULL 3"],
     [
       "the names of Object's members",

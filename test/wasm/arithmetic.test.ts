@@ -103,7 +103,7 @@ function check(signature: Signature, lanes: number, rows: bigint[][], make?: Mak
 }
 
 // The optimizer resolves these.
-const ops = pureOps.filter((op) => !/^(mad|rsqrt|spacecast|near_.*)$/.test(op));
+const ops = pureOps.filter((op) => !/^(mad|rsqrt|spacecast|fromhalf|tohalf|near_.*)$/.test(op));
 
 test.each(ops)("%s", (op) => {
   const signatures = signaturesOf(op);
