@@ -92,6 +92,9 @@ const cases: [instruction: string, result: string][] = [
   ["uitofp i64 0x8000008000000001", "f32 0x5f000001"],
   ["fpext f32 0.1", "f64 0.10000000149011612"],
   ["fptrunc f64 1e39", "f32 Infinity"],
+  ["fromhalf i16 0xc100", "f32 -2.5"],
+  // Halfway between 2048 and 2050, so it goes to the even one.
+  ["tohalf f32 2049", "i16 0x6800"],
   ["bitcast f32 1", "i32 0x3f800000"],
   ["select i1 0, i8 1, i8 2", "i8 2"],
   ["ptradd ptr.local 16, i64 -4", "ptr.local 12"],
