@@ -11,7 +11,7 @@ function at<Memory>(memory: Memory, offset = 0, rowPitch = 0, slicePitch = 0): R
 }
 
 describeUnless(lackOfNative(), "allocation", () => {
-  const { device, run } = openTestDevice({ WEFTCL_THREADS: "3" });
+  const { device, load, run } = openTestDevice({ WEFTCL_THREADS: "3" });
 
   test("memory comes from the allocator with room to spare, and goes back once", () => {
     const blocks = new Map<bigint, number>();
