@@ -20,10 +20,10 @@ export function nativeRunner(level?: CpuLevel): KernelRunner {
   const name = `${level ?? "native"}${isReal ? "" : " (lowered for this processor)"}`;
   return deviceRunner(name, (kind) =>
     CpuDevice.open(settings, systemAllocator, (module, kernel, variant, host) => {
-      const { cpu, features, hasFma, architecture } = host;
+      const { cpu, features, hasFma, convertsHalves, architecture } = host;
       const target = isReal
         ? host
-        : { ...host, ...cpuLevels[level], cpu, features, hasFma, architecture };
+        : { ...host, ...cpuLevels[level], cpu, features, hasFma, convertsHalves, architecture };
       return generateKernel(module, kernel, variantOfKind(variant, kind()), target);
     }),
   );
