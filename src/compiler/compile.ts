@@ -7,9 +7,10 @@ import { lowerModule } from "./frontend/lower/module.js";
 import { translationUnit } from "./frontend/parse/declarations.js";
 import { Parser } from "./frontend/parse/parser.js";
 import { type DeviceLanguage, predefinedMacros } from "./frontend/predefined-macros.js";
+import { supportedStandards, usableFeatures } from "./frontend/standards.js";
 import type { Module } from "./ir/ir.js";
 import { link } from "./link.js";
-import type { BuildOptions, Standard } from "./options.js";
+import type { BuildOptions } from "./options.js";
 import type { IncludeInliner } from "./preprocess/inline-includes.js";
 import { preprocess } from "./preprocess/preprocess.js";
 import { printTokens } from "./preprocess/print-tokens.js";
@@ -32,8 +33,6 @@ export interface Compilation {
 /** A translation unit that is to be linked with others, or a whole program. */
 type Goal = "unit" | "program";
 
-const supportedStandards: readonly Standard[] = [100, 110, 120, 300];
-
 function readTokens(
   source: SourceFile,
   options: BuildOptions,
@@ -41,7 +40,7 @@ function readTokens(
   log: Log,
 ): Token[] {
   if (options.cxx) log.fatal(undefined, "only OpenCL C is taken here, and not C++ for OpenCL");
-  if (!supportedStandards.includes(options.standard)) {
+  if (!supportedStandards(environment.features).includes(options.standard)) {
     log.fatal(undefined, `this device has no OpenCL C ${(options.standard / 100).toFixed(1)}`, {
       hint: "use -cl-std=CL1.2 or -cl-std=CL3.0",
     });
@@ -63,7 +62,8 @@ function translate(
   const library = libraryFor(environment.hasFma);
   const checker = new Checker(log, {
     extensions: environment.extensions,
-    features: options.standard >= 300 ? environment.features : [],
+    features: usableFeatures(options.standard, environment.features),
+    deviceFeatures: environment.features,
     singlePrecisionConstants,
     findBuiltin: (name, omitsHalf) => library.findBuiltin(name, fastRelaxedMath, omitsHalf),
   });

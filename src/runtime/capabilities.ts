@@ -1,4 +1,5 @@
 /** What the platform claims: versions, extensions, features, and the limits that no device sets. */
+import { supportedStandards } from "../compiler/frontend/standards.js";
 import { LATEST_MINOR_VERSION } from "../compiler/spirv/words.js";
 import type { NameVersion, Version } from "./info.js";
 
@@ -65,7 +66,8 @@ export const ilVersions = Array.from(
   (_, minor): NameVersion => ({ name: "SPIR-V", version: [1, minor, 0] }),
 );
 
-export const languageFeatures = atVersion(API_VERSION, [
+/** Those of every device. */
+export const commonFeatures = atVersion(API_VERSION, [
   "__opencl_c_int64",
   "__opencl_c_fp64",
   "__opencl_c_images",
@@ -83,12 +85,15 @@ export const languageFeatures = atVersion(API_VERSION, [
   "__opencl_c_integer_dot_product_input_4x8bit_packed",
 ]);
 
-export const languageVersions: NameVersion[] = [
-  { name: "OpenCL C", version: [1, 0, 0] },
-  { name: "OpenCL C", version: [1, 1, 0] },
-  { name: "OpenCL C", version: [1, 2, 0] },
-  { name: "OpenCL C", version: [3, 0, 0] },
-];
+/** The CPU's. */
+export const languageFeatures = [...commonFeatures, ...atVersion(API_VERSION, [])];
+
+export function languageVersions(features: readonly string[]): NameVersion[] {
+  return supportedStandards(features).map((standard) => ({
+    name: "OpenCL C",
+    version: [Math.floor(standard / 100), (standard % 100) / 10, 0],
+  }));
+}
 
 /** The size of `long16`, the largest type. Buffers, sub-buffers and local arguments start on it. */
 export const BASE_ALIGNMENT = 128;

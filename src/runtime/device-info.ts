@@ -108,8 +108,9 @@ const language: InfoTable<ClDevice> = {
   [cl.CL_DEVICE_COMPILER_AVAILABLE]: yes,
   [cl.CL_DEVICE_LINKER_AVAILABLE]: yes,
   [cl.CL_DEVICE_OPENCL_C_VERSION]: () => text(`OpenCL C 1.2 ${claims.PLATFORM_NAME}`),
-  [cl.CL_DEVICE_OPENCL_C_ALL_VERSIONS]: () => nameVersions(claims.languageVersions),
-  [cl.CL_DEVICE_OPENCL_C_FEATURES]: () => nameVersions(claims.languageFeatures),
+  [cl.CL_DEVICE_OPENCL_C_ALL_VERSIONS]: (device) =>
+    nameVersions(claims.languageVersions(device.claims.features)),
+  [cl.CL_DEVICE_OPENCL_C_FEATURES]: (device) => nameVersions(device.features),
   [cl.CL_DEVICE_ADDRESS_BITS]: () => int32(64),
   [cl.CL_DEVICE_ENDIAN_LITTLE]: yes,
   // Older drivers give a GPU's launch 4096 bytes in all, for the range and the padding too.

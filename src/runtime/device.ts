@@ -1,7 +1,7 @@
 /** A device or sub-device as the API shows it. */
 import type { Claims } from "../compiler/spirv/features.js";
 import type { Device, DeviceDescription } from "../devices/device.js";
-import { commonExtensions, extensions, languageFeatures } from "./capabilities.js";
+import { commonExtensions, commonFeatures, extensions, languageFeatures } from "./capabilities.js";
 import * as cl from "./constants.js";
 import { ClError } from "./error.js";
 import type { NameVersion } from "./info.js";
@@ -56,10 +56,19 @@ export class ClDevice extends ClObject {
     return this.platform.withHostExtensions(this.extensions);
   }
 
+  /** The optional features of OpenCL C. */
+  get features(): NameVersion[] {
+    return this.description.type === "cpu" ? languageFeatures : commonFeatures;
+  }
+
+  hasFeature(feature: string): boolean {
+    return this.features.some(({ name }) => name === feature);
+  }
+
   /** What its compilers may use. */
   get claims(): Claims {
     const nameOf = ({ name }: NameVersion): string => name;
-    return { extensions: this.extensions.map(nameOf), features: languageFeatures.map(nameOf) };
+    return { extensions: this.extensions.map(nameOf), features: this.features.map(nameOf) };
   }
 
   /** The properties that its queues can have. */

@@ -3,9 +3,9 @@ import { instructionSets, spirvCapabilities, spirvExtensions } from "../compiler
 import {
   CXX_VERSION,
   commonExtensions,
+  commonFeatures,
   HANDLE_BYTES,
   ilVersions,
-  languageFeatures,
 } from "./capabilities.js";
 import { invalidValue } from "./checks.js";
 import * as cl from "./constants.js";
@@ -20,7 +20,7 @@ export function stringListQueries(): Record<number, readonly string[]> {
   const nameOf = ({ name }: NameVersion): string => name;
   const claims = {
     extensions: commonExtensions.map(nameOf),
-    features: languageFeatures.map(nameOf),
+    features: commonFeatures.map(nameOf),
   };
   return {
     [cl.CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR]: instructionSets,

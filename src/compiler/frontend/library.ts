@@ -75,6 +75,7 @@ class Library {
     const dialect: Dialect = {
       extensions: [],
       features: [],
+      deviceFeatures: [],
       singlePrecisionConstants: false,
       // A builtin's accuracy rests on that of the builtins it calls.
       findBuiltin: (name, omitsHalf) => this.findBuiltin(name, false, omitsHalf),

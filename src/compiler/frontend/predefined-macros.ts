@@ -40,7 +40,7 @@ function describesExtension(feature: string): boolean {
 const genericKeyword: Macro = ["generic", "__generic"];
 
 export function predefinedMacros(options: BuildOptions, device: DeviceLanguage): Macro[] {
-  const hasFeatureMacros = options.standard >= 300;
+  const hasFeatureMacros = options.standard >= 200;
   const flags = [...device.extensions];
   flags.push(...(hasFeatureMacros ? device.features : device.features.filter(describesExtension)));
   if (device.features.includes("__opencl_c_images")) flags.push("__IMAGE_SUPPORT__");

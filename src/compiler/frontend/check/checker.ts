@@ -36,6 +36,8 @@ export interface Dialect {
   extensions: readonly string[];
   /** The optional features of OpenCL C 3.0 that this build may use. */
   features: readonly string[];
+  /** Those that the device has, in whichever version of the language. */
+  deviceFeatures: readonly string[];
   singlePrecisionConstants: boolean;
   /** `omitsHalf` is as in `BuiltinOptions`. */
   findBuiltin(name: string, omitsHalf?: boolean): Overload[];
@@ -74,6 +76,18 @@ export class Checker {
   /** The library names the generic space, though its unqualified pointers are private. */
   get mayNameGenericSpace(): boolean {
     return this.hasGenericSpace || this.dialect.library !== undefined;
+  }
+
+  /** The library is the same on every device, so it has them all. */
+  hasFeature(feature: string): boolean {
+    return this.dialect.library !== undefined || this.dialect.features.includes(feature);
+  }
+
+  /** How a program gets a feature that this build lacks. */
+  featureHint(feature: string): string {
+    return this.dialect.deviceFeatures.includes(feature)
+      ? "build with -cl-std=CL2.0 or -cl-std=CL3.0"
+      : `this device lacks the feature ${feature}`;
   }
 
   /** A pointer as a declarator writes it. */
