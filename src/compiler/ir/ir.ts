@@ -188,6 +188,8 @@ export interface Kernel {
   isInitializer?: boolean;
   /** On a CPU its work-items must run one at a time, unless they form sub-groups. */
   isScalar?: boolean;
+  /** Only other kernels enqueue it. They name it by this constant, which linking fills in. */
+  block?: { handle: Global };
 }
 
 export interface Module {
