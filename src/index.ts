@@ -10,6 +10,7 @@ export type { DeviceImage, ImageOptions } from "./api/image.js";
 export type { Kernel, LaunchOptions } from "./api/kernel.js";
 export type { StructType } from "./api/layouts.js";
 export type { Parameter } from "./api/parameters.js";
+export type { Pipe } from "./api/pipe.js";
 export {
   type BuildDiagnostic,
   BuildError,

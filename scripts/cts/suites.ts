@@ -1,7 +1,7 @@
 /** The suites of the Khronos OpenCL-CTS that WeftCL is held to, and how each is run. */
 
 export interface Suite {
-  group: "core" | "numeric" | "images" | "modern";
+  group: "core" | "numeric" | "images" | "modern" | "rest";
   /** Its binary is `test_NAME`. */
   name: string;
   /** The suite's own flags, which shorten the exhaustive ones. */
@@ -53,4 +53,6 @@ export const SUITES: readonly Suite[] = [
   { group: "modern", name: "svm" },
   { group: "modern", name: "spirv_new" },
   { group: "modern", name: "cl_ext_cxx_for_opencl" },
+  { group: "rest", name: "pipes" },
+  { group: "rest", name: "device_execution", flags: "-w" },
 ];

@@ -1,4 +1,5 @@
 /** Matches a call's arguments to a kernel's parameters, and checks them. Nothing here enqueues. */
+
 import type { Handle } from "../driver/index.js";
 import * as cl from "../driver/index.js";
 import { overlap } from "./array-writes.js";
@@ -15,6 +16,7 @@ import type { Context } from "./context.js";
 import { DeviceImage } from "./image.js";
 import { isComposite, sameLayout } from "./layouts.js";
 import type { Parameter } from "./parameters.js";
+import { Pipe } from "./pipe.js";
 import { Sampler } from "./sampler.js";
 import { StructBuffer } from "./struct-buffer.js";
 import { encodeArgument, encodeList, rawBytes, wrongArgument } from "./values.js";
@@ -35,7 +37,7 @@ export interface LocalMemory {
 }
 
 export type Argument =
-  Value | LocalMemory | DeviceBuffer | StructBuffer | DeviceImage | Sampler | null;
+  Value | LocalMemory | DeviceBuffer | StructBuffer | DeviceImage | Pipe | Sampler | null;
 
 /** By name, or by position. */
 export type Arguments = { readonly [name: string]: Argument } | readonly Argument[];
@@ -126,6 +128,8 @@ function bind(context: Context, parameter: Parameter, value: unknown, what: stri
         throw wrongArgument(what, withArticle(parameter.image), value);
       }
       return { kind: "object", handle: value.handleIn(context, what) };
+    case "pipe":
+      return bindPipe(context, parameter.element.size, value, what);
     case "sampler":
       if (!(value instanceof Sampler)) throw wrongArgument(what, "a sampler", value);
       return { kind: "object", handle: value.handleIn(context, what) };
@@ -167,6 +171,16 @@ function bindBuffer(
   }
   const expected = `${withArticle(wanted?.name ?? "typed array")} or a buffer of one`;
   throw wrongArgument(what, expected, value);
+}
+
+/** The size of the kernel's packets is 0 where it is not known. */
+function bindPipe(context: Context, packetBytes: number, value: unknown, what: string): Binding {
+  if (!(value instanceof Pipe)) throw wrongArgument(what, "a pipe", value);
+  if (packetBytes > 0 && value.packetBytes !== packetBytes) {
+    const reason = `${what} has packets of ${packetBytes} bytes, not of ${value.packetBytes}`;
+    throw new cl.ClError(cl.CL_INVALID_ARG_SIZE, reason);
+  }
+  return { kind: "object", handle: value.handleIn(context, what) };
 }
 
 function checkWholeElements(size: number, elementSize: number, what: string): void {

@@ -1,4 +1,5 @@
 /** Contexts: where programs, memory and queues are made. */
+
 import * as cl from "../driver/index.js";
 import type { Arguments } from "./arguments.js";
 import { ArrayWrites } from "./array-writes.js";
@@ -13,6 +14,7 @@ import { isImageData } from "./image-data.js";
 import type { ChannelArrays, ChannelType } from "./image-formats.js";
 import { readInt } from "./info.js";
 import { isComposite, type StructType } from "./layouts.js";
+import { Pipe } from "./pipe.js";
 import { type BuildOptions, Program } from "./program.js";
 import type { ProgramSource } from "./program-source.js";
 import { type CommandOptions, Queue, type QueueOptions } from "./queue.js";
@@ -114,6 +116,11 @@ export class Context extends Resource {
     if (!isImageData(options)) return new DeviceImage(this, options);
     const { width, height, data } = options;
     return new DeviceImage(this, { width, height, data });
+  }
+
+  /** An empty pipe. `packetBytes` is the size of the type that its kernels declare it with. */
+  createPipe(sizes: { packetBytes: number; maxPackets: number }): Pipe {
+    return Pipe.create(this, sizes);
   }
 
   createSampler(options: SamplerOptions = {}): Sampler {

@@ -63,19 +63,23 @@ function readParameter(driver: Driver, kernel: Handle, index: number): Parameter
   const name = readText(info(cl.CL_KERNEL_ARG_NAME));
   const typeName = readText(info(cl.CL_KERNEL_ARG_TYPE_NAME));
   if (typeName === "sampler_t") return { name, typeName, kind: "sampler" };
+  const mayWrite = (): boolean =>
+    readInt(info(cl.CL_KERNEL_ARG_ACCESS_QUALIFIER)) !== cl.CL_KERNEL_ARG_ACCESS_READ_ONLY;
   if (/^image\dd\w*_t$/.test(typeName)) {
-    const access = readInt(info(cl.CL_KERNEL_ARG_ACCESS_QUALIFIER));
-    const writable = access !== cl.CL_KERNEL_ARG_ACCESS_READ_ONLY;
-    return { name, typeName, kind: "image", image: typeName as ImageType, writable };
+    return { name, typeName, kind: "image", image: typeName as ImageType, writable: mayWrite() };
   }
 
   const type = typeNamed(typeName.replace(/\s*\*$/, ""));
+  const qualifiers = readInt(info(cl.CL_KERNEL_ARG_TYPE_QUALIFIER));
+  if (qualifiers & cl.CL_KERNEL_ARG_TYPE_PIPE) {
+    return { name, typeName, kind: "pipe", element: type, writable: mayWrite() };
+  }
   const space = readInt(info(cl.CL_KERNEL_ARG_ADDRESS_QUALIFIER));
   if (space === cl.CL_KERNEL_ARG_ADDRESS_PRIVATE) return { name, typeName, kind: "value", type };
   if (space === cl.CL_KERNEL_ARG_ADDRESS_LOCAL) {
     return { name, typeName, kind: "local", element: type };
   }
-  const isConst = readInt(info(cl.CL_KERNEL_ARG_TYPE_QUALIFIER)) & cl.CL_KERNEL_ARG_TYPE_CONST;
+  const isConst = qualifiers & cl.CL_KERNEL_ARG_TYPE_CONST;
   const writable = space === cl.CL_KERNEL_ARG_ADDRESS_GLOBAL && !isConst;
   return { name, typeName, kind: "buffer", element: type, writable };
 }

@@ -10,6 +10,7 @@ export type Parameter = {
   | { readonly kind: "buffer"; readonly element: DataType; readonly writable: boolean }
   | { readonly kind: "local"; readonly element: DataType }
   | { readonly kind: "image"; readonly image: ImageType; readonly writable: boolean }
+  | { readonly kind: "pipe"; readonly element: DataType; readonly writable: boolean }
   | { readonly kind: "sampler" }
 );
 
@@ -28,6 +29,10 @@ export function parameterOf(argument: KernelArgument): Parameter {
     case "image": {
       const writable = argument.access !== "read_only";
       return { name, typeName, kind: "image", image: argument.image, writable };
+    }
+    case "pipe": {
+      const writable = argument.access === "write_only";
+      return { name, typeName, kind: "pipe", element: argument.packet, writable };
     }
     case "sampler":
       return { name, typeName, kind: "sampler" };

@@ -42,6 +42,8 @@ export async function parseOperand(
           parameter.image,
           text,
         );
+      case "pipe":
+        throw new Error("a pipe joins two kernels, and this command runs one; use the typed API");
       case "sampler":
         return { argument: context.createSampler(parseSampler(text)) };
     }

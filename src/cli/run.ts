@@ -89,7 +89,10 @@ function checkNames(kernel: Kernel, { arg = [], out = [] }: RunRequest): void {
   const given = arg.map(([name]) => name);
   const twice = given.find((name, index) => given.indexOf(name) < index);
   if (twice) throw new UsageError(`argument '${twice}' is given twice`);
-  const missing = names.filter((name) => !given.includes(name));
+  // A pipe has no value to ask for: `parseOperand` refuses it.
+  const missing = kernel.parameters.flatMap(({ name, kind }) =>
+    kind === "pipe" || given.includes(name) ? [] : name,
+  );
   if (missing.length > 0) {
     throw refuse(`missing ${missing.map((name) => `--arg ${name}=VALUE`).join(", ")}`);
   }

@@ -59,6 +59,8 @@ export type KernelArgument = ArgumentBase &
     | { kind: "local"; pointee: DataType }
     /** The block holds the descriptor of `image-layout.ts`, and the image's value is its address. */
     | { kind: "image"; image: ImageType; access: "read_only" | "write_only" | "read_write" }
+    /** The block holds the 8-byte address of what `builtins/pipes/layout.ts` describes. */
+    | { kind: "pipe"; packet: DataType; access: "read_only" | "write_only" }
     /** The block holds the 4-byte `CLK_*` bits of `image-layout.ts`. */
     | { kind: "sampler" }
   );

@@ -1,4 +1,5 @@
 /** The answers of `clGetDeviceInfo`. */
+
 import * as claims from "./capabilities.js";
 import * as cl from "./constants.js";
 import type { ClDevice } from "./device.js";
@@ -14,6 +15,7 @@ import {
   text,
   version,
 } from "./info.js";
+import { pipeDeviceInfo } from "./memory/pipe.js";
 import { corePartitions, fissionPartitions, type PartitionDialect } from "./partition.js";
 import { uuidOf } from "./uuid.js";
 
@@ -211,10 +213,6 @@ const absentFeatures: InfoTable<ClDevice> = {
   [cl.CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE]: zero32,
   [cl.CL_DEVICE_MAX_ON_DEVICE_QUEUES]: zero32,
   [cl.CL_DEVICE_MAX_ON_DEVICE_EVENTS]: zero32,
-  [cl.CL_DEVICE_PIPE_SUPPORT]: no,
-  [cl.CL_DEVICE_MAX_PIPE_ARGS]: zero32,
-  [cl.CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS]: zero32,
-  [cl.CL_DEVICE_PIPE_MAX_PACKET_SIZE]: zero32,
 };
 
 export const deviceInfo: InfoTable<ClDevice> = {
@@ -225,5 +223,6 @@ export const deviceInfo: InfoTable<ClDevice> = {
   ...images,
   ...partitions,
   ...ilInfo,
+  ...pipeDeviceInfo,
   ...absentFeatures,
 };

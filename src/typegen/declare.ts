@@ -113,6 +113,8 @@ export class Declarations {
         return "weftcl.LocalMemory";
       case "image":
         return "weftcl.DeviceImage";
+      case "pipe":
+        return "weftcl.Pipe";
       case "sampler":
         return "weftcl.Sampler";
     }

@@ -86,6 +86,7 @@ const constants: Record<string, string | number> = {
   CLK_LOCAL_MEM_FENCE: 1,
   CLK_GLOBAL_MEM_FENCE: 2,
   CLK_IMAGE_MEM_FENCE: 4,
+  CLK_NULL_RESERVE_ID: "__builtin_null_reserve_id()",
 };
 
 /** The body of the standard macro `name`. */

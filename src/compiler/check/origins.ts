@@ -52,6 +52,10 @@ export class Origins {
     for (const [argument, parameter] of signature.args.entries()) {
       const { kind, name, offset } = parameter;
       if (kind === "value" || kind === "sampler") continue;
+      if (kind === "pipe") {
+        this.arguments.set(offset, this.trusted);
+        continue;
+      }
       const space = kind === "buffer" ? parameter.space : kind === "local" ? kind : "global";
       this.arguments.set(offset, this.add({ name, space, argument }));
     }
@@ -101,7 +105,8 @@ export class Origins {
     const load = isLocalArgument ? second : inst;
     if (load.op !== "load" || !isPointer(inst.type)) return;
     const object = this.argumentAt(load.args[0]);
-    const kind = object && this.signature.args[object.argument as number].kind;
+    const kind =
+      object?.argument === undefined ? undefined : this.signature.args[object.argument].kind;
     if (object && kind !== "image") this.roots.set(inst, object);
   }
 

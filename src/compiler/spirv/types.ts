@@ -12,8 +12,10 @@ import {
   isArithmetic,
   isComplete,
   type Parameter,
+  pipeOf,
   pointerTo,
   type RecordType,
+  reserveIdType,
   samplerType,
   scalars,
   vectorLengths,
@@ -191,6 +193,12 @@ const typeReaders: Record<string, TypeReader> = {
   TypeEvent: () => eventType,
   TypeSampler: () => samplerType,
   TypeImage: readImage,
+  TypeReserveId: () => reserveIdType,
+  TypePipe(_, inst) {
+    const access = (["read_only", "write_only"] as const)[inst.next()];
+    demand(access, "a pipe is either read-only or write-only");
+    return pipeOf(voidType, access);
+  },
   TypeSampledImage(scope, inst) {
     const image = scope.type(inst.next());
     demand(image.kind === "image", "it needs an image type");

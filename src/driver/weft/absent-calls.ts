@@ -15,10 +15,7 @@ import { resolveAll } from "./calls.js";
 import type { SvmName } from "./svm-calls.js";
 
 type AbsentName =
-  | (keyof EntryPoints & `${string}Pipe${string}`)
-  | "setDefaultDeviceCommandQueue"
-  | "setProgramReleaseCallback"
-  | "createProgramWithBuiltInKernels";
+  "setDefaultDeviceCommandQueue" | "setProgramReleaseCallback" | "createProgramWithBuiltInKernels";
 
 /** A group of entry points, less those of this file and of `svm-calls.ts`. */
 export type Present<Calls> = Omit<Calls, AbsentName | SvmName>;
@@ -31,10 +28,6 @@ export function absentCalls(registry: Registry): Pick<EntryPoints, AbsentName> {
       throw new ClError(cl.CL_INVALID_OPERATION, `the device does not support ${feature}`);
     };
   return {
-    createPipe: lacks(Context, "pipes"),
-    getPipeInfo() {
-      throw new ClError(cl.CL_INVALID_MEM_OBJECT, "the device does not support pipes");
-    },
     setDefaultDeviceCommandQueue: lacks(Context, "on-device queues"),
     setProgramReleaseCallback: lacks(Program, "program clean-up kernels"),
     createProgramWithBuiltInKernels(handle, devices, names) {

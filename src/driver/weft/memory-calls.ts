@@ -1,4 +1,5 @@
-/** The entry points for buffers, images and samplers. */
+/** The entry points for buffers, images, pipes and samplers. */
+
 import type { Handle, ImageDescription } from "../../runtime/api-types.js";
 import { checkRoom, notNull } from "../../runtime/checks.js";
 import * as cl from "../../runtime/constants.js";
@@ -7,6 +8,7 @@ import { ClError } from "../../runtime/error.js";
 import { ClBuffer, createBuffer, createSubBuffer } from "../../runtime/memory/buffer.js";
 import { ClImage, createImage, findImageFormats, imageInfo } from "../../runtime/memory/image.js";
 import { MemObject, memInfo } from "../../runtime/memory/mem-object.js";
+import { ClPipe, createPipe, pipeInfo } from "../../runtime/memory/pipe.js";
 import {
   createSampler,
   createSamplerWithProperties,
@@ -53,6 +55,8 @@ export function memoryCalls({ registry }: Platform): Present<MemoryCalls> {
       if (depth === 1) throw new ClError(cl.CL_INVALID_IMAGE_SIZE, "the depth must be over 1");
       return withoutDescription(() => image(owner, flags, format, description, host));
     },
+    createPipe: (owner, flags, packetSize, maxPackets, properties) =>
+      createPipe(context(owner), flags, packetSize, maxPackets, properties).handle,
     retainMemObject: (handle) => mem(handle).retain(),
     releaseMemObject: (handle) => mem(handle).release(),
     getSupportedImageFormats(owner, flags, type, room) {
@@ -62,6 +66,7 @@ export function memoryCalls({ registry }: Platform): Present<MemoryCalls> {
     },
     getMemObjectInfo: infoCall(registry, MemObject, memInfo),
     getImageInfo: infoCall(registry, ClImage, imageInfo),
+    getPipeInfo: infoCall(registry, ClPipe, pipeInfo),
     setMemObjectDestructorCallback(handle, callback) {
       mem(handle).destructorCallbacks.push(notNull(callback, "the callback"));
     },

@@ -111,6 +111,8 @@ function parameterFields(kernel: KernelInfo, parameter: Parameter, settings: Set
         ...fillFields(kernel, parameter, settings),
       ];
     }
+    case "pipe":
+      return [];
     case "sampler":
       return [
         choice(`${name}.coordinates`, "Coordinates", "pixels", ["pixels", "normalized"]),

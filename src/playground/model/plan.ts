@@ -98,6 +98,11 @@ function planArgument(scope: Scope, parameter: Parameter): ArgumentPlan {
       const length = read(`${name}.length`, (text) => parseCount(text, names));
       return { kind: "local", value: { localBytes: length * strideOf(parameter.element) } };
     }
+    case "pipe":
+      throw new FieldError(
+        name,
+        `'${name}' is a pipe, which joins two kernels. The playground runs one.`,
+      );
     case "sampler":
       return { kind: "sampler", options: planSampler(name, read) };
     case "buffer":

@@ -62,7 +62,7 @@ export class Form {
 
   #row({ parameter, fields }: FieldGroup, settings: Settings): HTMLElement {
     const { name = "", typeName = "", kind } = parameter ?? {};
-    const type = kind === "local" ? `local ${typeName}` : typeName;
+    const type = kind === "local" || kind === "pipe" ? `${kind} ${typeName}` : typeName;
     return html(
       "div",
       { className: "argument", role: "group", ariaLabel: name },

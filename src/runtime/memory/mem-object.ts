@@ -1,4 +1,4 @@
-/** What buffers and images have in common: a stretch of some storage, with flags. */
+/** What buffers, images and pipes have in common: a stretch of some storage, with flags. */
 import type { DeviceMemory, HostMemory, Region } from "../../devices/device.js";
 import type { Properties } from "../api-types.js";
 import { readProperties } from "../checks.js";

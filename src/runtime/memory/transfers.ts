@@ -175,6 +175,9 @@ export function migrate(queue: Queue, mems: readonly MemObject[], flags: number)
   if (queue.context.hasOneMemory) return order;
   const device = flags & cl.CL_MIGRATE_MEM_OBJECT_HOST ? queue.context.home : queue.device;
   const mode = flags & cl.CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? "overwrite" : "read";
+  // A pipe would be useless without its counters.
+  const accessOf = (mem: MemObject): Access =>
+    objectAccess(device, mem, mem.type === cl.CL_MEM_OBJECT_PIPE ? "read" : mode);
   for (const mem of mems) mem.backing.storage.on(device);
-  return { ...order, accesses: mems.map((mem) => objectAccess(device, mem, mode)) };
+  return { ...order, accesses: mems.map(accessOf) };
 }

@@ -1,4 +1,5 @@
 /** A kernel object's arguments: checked as they are set, and laid out as a launch needs them. */
+
 import { alignUp } from "../../compiler/ir/types.js";
 import type { KernelArgument, KernelSignature } from "../../compiler/signature.js";
 import type { Handle } from "../api-types.js";
@@ -13,6 +14,7 @@ import { ClBuffer } from "../memory/buffer.js";
 import { ClImage } from "../memory/image.js";
 import type { MemObject } from "../memory/mem-object.js";
 import { type Access, type AccessMode, objectAccess } from "../memory/migration.js";
+import { ClPipe } from "../memory/pipe.js";
 import { Sampler } from "../memory/sampler.js";
 import { checkContextHasSvm, findSvm, SvmAllocation } from "../memory/svm.js";
 import type { Shared } from "../object.js";
@@ -131,6 +133,8 @@ export class Arguments {
         return this.acceptBuffer(argument, readHandle(size, value));
       case "image":
         return this.acceptImage(argument, readHandle(size, value));
+      case "pipe":
+        return this.acceptPipe(argument, readHandle(size, value));
       case "sampler":
         return this.acceptSampler(argument, readHandle(size, value));
     }
@@ -162,6 +166,16 @@ export class Arguments {
       );
     }
     return image;
+  }
+
+  private acceptPipe({ packet }: KernelArgument & { kind: "pipe" }, handle: Handle): Binding {
+    const pipe = this.context.registry.resolve(ClPipe, handle);
+    this.context.checkOwns(pipe, "pipe");
+    if (packet.size <= pipe.packetBytes) return pipe;
+    throw new ClError(
+      cl.CL_INVALID_ARG_VALUE,
+      `its packets have ${packet.size} bytes, but the pipe's only ${pipe.packetBytes}`,
+    );
   }
 
   private acceptSampler({ offset }: KernelArgument, handle: Handle): Binding {

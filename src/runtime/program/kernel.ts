@@ -178,6 +178,11 @@ const typeQualifiers = {
   volatile: cl.CL_KERNEL_ARG_TYPE_VOLATILE,
 };
 
+function typeQualifier({ kind, qualifiers }: KernelArgument): number {
+  if (kind === "pipe") return cl.CL_KERNEL_ARG_TYPE_PIPE;
+  return qualifiers.reduce((bits, qualifier) => bits | typeQualifiers[qualifier], 0);
+}
+
 function addressQualifier(argument: KernelArgument): number {
   switch (argument.kind) {
     case "buffer":
@@ -185,6 +190,7 @@ function addressQualifier(argument: KernelArgument): number {
         ? cl.CL_KERNEL_ARG_ADDRESS_CONSTANT
         : cl.CL_KERNEL_ARG_ADDRESS_GLOBAL;
     case "image":
+    case "pipe":
       return cl.CL_KERNEL_ARG_ADDRESS_GLOBAL;
     case "local":
       return cl.CL_KERNEL_ARG_ADDRESS_LOCAL;
@@ -197,11 +203,8 @@ function addressQualifier(argument: KernelArgument): number {
 export const argumentInfo: InfoTable<KernelArgument> = {
   [cl.CL_KERNEL_ARG_ADDRESS_QUALIFIER]: (argument) => int32(addressQualifier(argument)),
   [cl.CL_KERNEL_ARG_ACCESS_QUALIFIER]: (argument) =>
-    int32(
-      argument.kind === "image" ? accessQualifiers[argument.access] : cl.CL_KERNEL_ARG_ACCESS_NONE,
-    ),
+    int32("access" in argument ? accessQualifiers[argument.access] : cl.CL_KERNEL_ARG_ACCESS_NONE),
   [cl.CL_KERNEL_ARG_TYPE_NAME]: (argument) => text(argument.typeName),
-  [cl.CL_KERNEL_ARG_TYPE_QUALIFIER]: ({ qualifiers }) =>
-    int64(qualifiers.reduce((bits, qualifier) => bits | typeQualifiers[qualifier], 0)),
+  [cl.CL_KERNEL_ARG_TYPE_QUALIFIER]: (argument) => int64(typeQualifier(argument)),
   [cl.CL_KERNEL_ARG_NAME]: (argument) => text(argument.name),
 };

@@ -44,6 +44,7 @@ export function addressOf(c: Checker, span: Span, operand: Expr): Expr {
   if (operand.kind === "components") {
     return c.error(span, "cannot take the address of a vector's component");
   }
+  if (operand.type.kind === "pipe") return c.error(span, "cannot take the address of a pipe");
   return addressOfPlace(operand, operand.qualified, span);
 }
 

@@ -1,4 +1,5 @@
 /** Checks calls: of the program's functions, of builtins, and of both under one name. */
+
 import { isExtensionBuiltin } from "../../builtins/index.js";
 import type { Overload } from "../../builtins/overload.js";
 import type { Token } from "../../preprocess/token.js";
@@ -9,6 +10,7 @@ import { type Checker, errorExpr, isError } from "./checker.js";
 import { convertImplicitly, rvalue } from "./conversions.js";
 import { specialCall, wrongArgumentCount } from "./intrinsics.js";
 import { bestCandidates, type Candidate } from "./overloads.js";
+import { pipeCall } from "./pipes.js";
 
 const MAX_FORMS_IN_HINT = 3;
 
@@ -113,7 +115,7 @@ export function call(c: Checker, name: Token, operands: Expr[]): Expr {
   const declared = binding?.overloads ?? [];
   const builtins = findBuiltins(c, name.text, declared, args);
   if (declared.length + builtins.length === 0) {
-    const special = specialCall(c, name, args);
+    const special = specialCall(c, name, args) ?? pipeCall(c, name, args);
     return special ?? undeclared(c, name, `there is no function '${name.text}'`);
   }
   if (args.some(isError)) return errorExpr(name);

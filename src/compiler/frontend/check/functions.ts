@@ -27,7 +27,7 @@ export interface FunctionDeclaration {
 }
 
 function checkKernelParameter(c: Checker, { name, span, declared: { type } }: Parameter): void {
-  if (type === scalars.bool || type.kind === "event") {
+  if (type === scalars.bool || type.kind === "event" || type.kind === "reserveId") {
     c.error(span, `a kernel cannot take an argument of type ${quoted(type)}`);
   } else if (type.kind === "pointer" && ["private", "generic"].includes(type.pointee.space)) {
     c.error(span, `the kernel argument '${name}' must point to __global, __constant or __local`);

@@ -278,6 +278,7 @@ function whyNotAssignable(place: Place): string | undefined {
   if (place.qualified.space === "constant") return "it is in __constant memory";
   if (place.qualified.isConst) return "it is const";
   if (place.qualified.isAtomic) return "it is atomic, and only the atomic functions can change it";
+  if (place.type.kind === "pipe") return "it is a pipe";
   return place.type.kind === "image" ? "it is an image" : undefined;
 }
 

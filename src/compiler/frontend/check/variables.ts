@@ -64,7 +64,7 @@ function staticMisplacement(
   space: AddressSpace,
 ): string | undefined {
   if (space === "global" && c.hasGlobalVariables) {
-    const isHandle = type.kind === "sampler" || type.kind === "event";
+    const isHandle = type.kind === "sampler" || type.kind === "event" || type.kind === "reserveId";
     return isHandle ? `a variable of type ${quoted(type)} cannot be __global` : undefined;
   }
   const allowed = c.hasGlobalVariables ? "__global or __constant" : "__constant";
@@ -78,6 +78,7 @@ function misplacement(
 ): string | undefined {
   const { name, declared, storage, hasInitializer } = declaration;
   if (declared.type.kind === "image") return "an image can only be a function's parameter";
+  if (declared.type.kind === "pipe") return "a pipe can only be a function's parameter";
   if (space === "constant") {
     const isDefined = hasInitializer || storage === "extern";
     return isDefined ? undefined : `the __constant variable '${name}' needs an initializer`;

@@ -62,6 +62,7 @@ function dataType(type: CType): DataType {
 function writtenName({ type, alias }: Qualified): string {
   if (alias) return alias;
   if (type.kind === "pointer") return `${writtenName(type.pointee)}*`;
+  if (type.kind === "pipe") return typeName(type.packet);
   return type.kind === "image" ? type.name : typeName(type);
 }
 
@@ -85,6 +86,9 @@ function kernelArgument({ name, declared }: Parameter, after: number): KernelArg
   };
   if (type.kind === "image") {
     return { ...common, kind: "image", image: type.name, access: type.access };
+  }
+  if (type.kind === "pipe") {
+    return { ...common, kind: "pipe", packet: dataType(type.packet), access: type.access };
   }
   if (type.kind === "sampler") return { ...common, kind: "sampler" };
   if (type.kind !== "pointer") return { ...common, kind: "value", type: dataType(type) };

@@ -25,9 +25,12 @@ export function irType(type: CType): Type {
       return pointerTo(type.pointee.space);
     case "image":
       return "ptr.constant";
+    case "pipe":
+      return "ptr.global";
     case "sampler":
       return "i32";
     case "event":
+    case "reserveId":
       return "i64";
     default:
       return "void";

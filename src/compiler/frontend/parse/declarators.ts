@@ -56,7 +56,7 @@ function pointerDerivation(p: Parser, reading: Reading): Derivation {
   while (qualifier(p, qualifiers));
   return (from) => {
     const { kind } = from.type;
-    if (kind !== "function" && kind !== "image" && kind !== "sampler") {
+    if (kind !== "function" && kind !== "image" && kind !== "sampler" && kind !== "pipe") {
       return { ...qualifiers, type: p.c.declaredPointer(from) };
     }
     return { type: p.c.typeError(star, `OpenCL C has no pointers to ${kind}s`) };
@@ -67,7 +67,7 @@ function arrayType(p: Parser, span: Span, element: CType, length: bigint | undef
   if (length !== undefined && length < 0n) {
     return p.c.typeError(span, `an array cannot have the length ${length}`);
   }
-  if (!isComplete(element) || element.kind === "image" || element.kind === "sampler") {
+  if (!isComplete(element) || ["image", "sampler", "pipe"].includes(element.kind)) {
     return p.c.typeError(span, `an array cannot have elements of type ${quoted(element)}`);
   }
   return limitTypeSize(p, span, arrayOf(element, length === undefined ? length : Number(length)));
@@ -122,7 +122,7 @@ function functionDerivation(p: Parser): Derivation {
   }
   p.expect(")");
   return ({ type }) => {
-    const canReturn = type.kind !== "array" && type.kind !== "function";
+    const canReturn = type.kind !== "array" && type.kind !== "function" && type.kind !== "pipe";
     const result = canReturn
       ? type
       : p.c.typeError(open, `a function cannot return ${quoted(type)}`);

@@ -1,4 +1,5 @@
 /** Parses what comes before a declarator: the type, its qualifiers, and the storage class. */
+
 import type { Span } from "../../diagnostics.js";
 import type { Token } from "../../preprocess/token.js";
 import type { StorageClass } from "../check/variables.js";
@@ -9,6 +10,7 @@ import {
   type ImageAccess,
   imageOf,
   integerOfSize,
+  pipeOf,
   type Qualified,
   scalars,
 } from "../types/types.js";
@@ -17,6 +19,7 @@ import { typeName } from "./declarators.js";
 import { expression } from "./expressions.js";
 import { specifierKeywords } from "./keywords.js";
 import type { Parser } from "./parser.js";
+import { atPipeSpecifier, declaredPipe } from "./pipes.js";
 import { enumSpecifier, recordSpecifier } from "./tags.js";
 
 export interface Specifiers {
@@ -37,6 +40,7 @@ interface Reading extends Omit<Specifiers, "base"> {
   /** A type that is given in any other way. */
   named: Qualified | undefined;
   access: ImageAccess | undefined;
+  pipe: Token | undefined;
 }
 
 export function startsType(p: Parser, token: Token): boolean {
@@ -138,6 +142,10 @@ function keywordSpecifier(p: Parser, word: string, reading: Reading): void {
 
 /** Tells whether it read one. */
 function specifier(p: Parser, reading: Reading): boolean {
+  if (!reading.pipe && !reading.named && reading.words.length === 0 && atPipeSpecifier(p)) {
+    reading.pipe = p.next();
+    return true;
+  }
   const word = specifierKeywords.get(p.token.text);
   if (word === undefined) {
     const named = typedefName(p, reading);
@@ -181,8 +189,12 @@ function keywordType(p: Parser, span: Span, words: string[]): CType {
 
 function withAccess(p: Parser, span: Span, type: CType, access: ImageAccess | undefined): CType {
   if (!access || type.kind === "error") return type;
+  if (type.kind === "pipe") {
+    if (access !== "read_write") return pipeOf(type.packet, access);
+    return p.c.typeError(span, "a pipe is either __read_only or __write_only");
+  }
   if (type.kind !== "image") {
-    return p.c.typeError(span, `__${access} applies to images, not to ${quoted(type)}`);
+    return p.c.typeError(span, `__${access} applies to images and pipes, not to ${quoted(type)}`);
   }
   const { features, library } = p.c.dialect;
   if (access === "read_write" && !library && !features.includes("__opencl_c_read_write_images")) {
@@ -203,6 +215,7 @@ export function declarationSpecifiers(p: Parser, leading: Attributes = {}): Spec
     words: [],
     named: undefined,
     access: undefined,
+    pipe: undefined,
   };
   if (!specifier(p, reading)) p.expected("a type");
   while (specifier(p, reading));
@@ -211,6 +224,7 @@ export function declarationSpecifiers(p: Parser, leading: Attributes = {}): Spec
   if (named.space && qualifiers.space && named.space !== qualifiers.space) {
     p.c.error(start, `a type cannot be both __${named.space} and __${qualifiers.space}`);
   }
-  const base = { ...named, ...qualifiers, type: withAccess(p, start, named.type, access) };
+  const type = reading.pipe ? declaredPipe(p.c, reading.pipe, named.type) : named.type;
+  const base = { ...named, ...qualifiers, type: withAccess(p, start, type, access) };
   return { base, storage, isInline, isKernel, attributes: reading.attributes };
 }

@@ -8,6 +8,7 @@ import {
   imageOf,
   pointerTo,
   type Qualified,
+  reserveIdType,
   samplerType,
   scalars,
   vectorOf,
@@ -23,6 +24,7 @@ const namedTypes = new Map<string, CType>([
   ["uintptr_t", scalars.ulong],
   ["sampler_t", samplerType],
   ["event_t", eventType],
+  ["reserve_id_t", reserveIdType],
   ["cl_mem_fence_flags", scalars.uint],
   ["memory_order", scalars.int],
   ["memory_scope", scalars.int],
@@ -141,6 +143,10 @@ function baseName(type: Exclude<CType, { kind: "array" | "pointer" | "function" 
       return type.name ?? `unnamed ${type.keyword}`;
     case "image":
       return `__${type.access} ${type.name}`;
+    case "pipe":
+      return `__${type.access} pipe ${typeName(type.packet)}`;
+    case "reserveId":
+      return "reserve_id_t";
     case "sampler":
     case "event":
       return `${type.kind}_t`;

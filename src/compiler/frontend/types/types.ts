@@ -89,9 +89,16 @@ export interface ImageType extends Layout {
   readonly access: ImageAccess;
 }
 
+export interface PipeType extends Layout {
+  readonly kind: "pipe";
+  /** `void` in SPIR-V, which does not say. */
+  readonly packet: CType;
+  readonly access: "read_only" | "write_only";
+}
+
 /** `error` is the type of whatever has been reported already. It fits every context. */
 export interface PlainType extends Layout {
-  readonly kind: "void" | "sampler" | "event" | "error";
+  readonly kind: "void" | "sampler" | "event" | "reserveId" | "error";
 }
 
 export type CType =
@@ -102,6 +109,7 @@ export type CType =
   | RecordType
   | FunctionType
   | ImageType
+  | PipeType
   | PlainType;
 
 /** A type as a declaration gives it. */
@@ -146,6 +154,7 @@ export const scalars = {
 export const voidType: PlainType = { kind: "void", size: 1, align: 1, depth: 0 };
 export const samplerType: PlainType = { kind: "sampler", size: 4, align: 4, depth: 0 };
 export const eventType: PlainType = { kind: "event", size: 8, align: 8, depth: 0 };
+export const reserveIdType: PlainType = { kind: "reserveId", size: 8, align: 8, depth: 0 };
 export const errorType: PlainType = { kind: "error", size: 4, align: 4, depth: 0 };
 
 export const vectorLengths: readonly number[] = [2, 3, 4, 8, 16];
@@ -180,6 +189,10 @@ export function functionOf(result: CType, params: Parameter[], variadic: boolean
 
 export function imageOf(name: ImageName, access: ImageAccess): ImageType {
   return { kind: "image", name, access, size: 8, align: 8, depth: 0 };
+}
+
+export function pipeOf(packet: CType, access: PipeType["access"]): PipeType {
+  return { kind: "pipe", packet, access, size: 8, align: 8, depth: packet.depth + 1 };
 }
 
 export function integerOfSize(size: number, signed: boolean): IntegerType {
@@ -234,6 +247,9 @@ export function sameType(a: CType, b: CType): boolean {
   }
   if (a.kind === "function" && b.kind === "function") {
     return sameType(a.result, b.result) && sameParameters(a, b);
+  }
+  if (a.kind === "pipe" && b.kind === "pipe") {
+    return a.access === b.access && sameType(a.packet, b.packet);
   }
   return a.kind === "image" && b.kind === "image" && a.name === b.name && a.access === b.access;
 }

@@ -41,6 +41,8 @@ function castPointer(
   type: CType,
   isAllowed: (from: string, to: string) => boolean,
 ): Operand {
+  // LLVM's translator casts `CLK_NULL_RESERVE_ID` as if it were a pointer.
+  if (type.kind === "reserveId") return { type, values: b.typed(type) };
   const pointer = b.pointer();
   const { pointee } = pointer.type;
   demand(type.kind === "pointer", "its result must be a pointer");
@@ -94,6 +96,8 @@ const pointerToInteger: Producer = (b, type) => {
 
 const integerToPointer: Producer = (b, type) => {
   const integer = b.scalar("integer");
+  // LLVM's translator makes `CLK_NULL_RESERVE_ID` so, and nothing else.
+  if (type.kind === "reserveId") return [intConst("i64", 0)];
   demand(type.kind === "pointer", "its result must be a pointer");
   const wide = convertScalar(b.e, integer.values[0], integer.type, scalars.ulong);
   // The integer may be that of a generic pointer, with a tag for this space.

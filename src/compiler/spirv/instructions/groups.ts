@@ -11,7 +11,7 @@ type Group = "work_group" | "sub_group";
 
 const groups: Record<number, Group> = { 2: "work_group", 3: "sub_group" };
 
-function nextGroup(b: Body): Group {
+export function nextGroup(b: Body): Group {
   const scope = knownInteger(b.scalar("integer"));
   return groups[scope ?? 0] ?? refuse("its scope must be the constant Workgroup or Subgroup");
 }

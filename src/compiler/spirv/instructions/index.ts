@@ -1,4 +1,5 @@
 /** Finds each instruction of a block in its table, and checks what it gives against its type. */
+
 import { irType } from "../../frontend/lower/scalars.js";
 import { quoted } from "../../frontend/types/names.js";
 import type { CType } from "../../frontend/types/types.js";
@@ -16,6 +17,7 @@ import { extendedInstruction } from "./extended.js";
 import { groupEffects, groupProducers } from "./groups.js";
 import { imageEffects, imageProducers } from "./images.js";
 import { memoryEffects, memoryProducers } from "./memory.js";
+import { pipeEffects, pipeProducers } from "./pipes.js";
 
 const hint: Effect = () => {};
 
@@ -32,6 +34,7 @@ function producerOf(name: string): Producer {
     ...atomicProducers(),
     ...imageProducers(),
     ...groupProducers(),
+    ...pipeProducers(),
     ExtInst: extendedInstruction,
     FunctionCall: functionCall,
     ExpectKHR: (b, type) => b.typed(type),
@@ -45,6 +48,7 @@ function effectOf(name: string): Effect | undefined {
     ...atomicEffects(),
     ...imageEffects(),
     ...groupEffects(),
+    ...pipeEffects(),
     Nop: hint,
     SelectionMerge: hint,
     LifetimeStart: hint,
