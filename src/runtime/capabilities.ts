@@ -86,7 +86,10 @@ export const commonFeatures = atVersion(API_VERSION, [
 ]);
 
 /** The CPU's. */
-export const languageFeatures = [...commonFeatures, ...atVersion(API_VERSION, [])];
+export const languageFeatures = [
+  ...commonFeatures,
+  ...atVersion(API_VERSION, ["__opencl_c_pipes", "__opencl_c_device_enqueue"]),
+];
 
 export function languageVersions(features: readonly string[]): NameVersion[] {
   return supportedStandards(features).map((standard) => ({
