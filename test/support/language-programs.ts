@@ -22,14 +22,16 @@ void record_check(global int *report, int holds, int line) {
 #line 1
 `;
 
+export function languageProgram(file: URL) {
+  const text = readFileSync(file, "utf8");
+  const kernels = [...text.matchAll(/^TEST\((\w+)\)/gm)].map((match) => `test_${match[1]}`);
+  return { source: prelude + text, kernels };
+}
+
 export function languagePrograms() {
   return readdirSync(folder)
     .filter((name) => name.endsWith(".cl"))
-    .map((name) => {
-      const text = readFileSync(new URL(name, folder), "utf8");
-      const kernels = [...text.matchAll(/^TEST\((\w+)\)/gm)].map((match) => `test_${match[1]}`);
-      return { name, source: prelude + text, kernels };
-    });
+    .map((name) => ({ name, ...languageProgram(new URL(name, folder)) }));
 }
 
 export function newReport() {

@@ -32,6 +32,8 @@ export interface Variable {
   addressed: boolean;
   /** It has a subscript that is not a literal. */
   indexed: boolean;
+  /** It is a block's copy of a variable outside it. */
+  readonly isCaptured?: boolean;
 }
 
 export interface KernelAttributes {
@@ -53,6 +55,26 @@ export interface FunctionDecl {
   definition?: { params: Variable[]; body: Stmt };
   /** The first call of each function that the body calls. */
   readonly calls: Map<FunctionDecl, Span>;
+  /** The literal whose body it is. */
+  block?: BlockLiteral;
+}
+
+export interface Capture {
+  /** What is captured, in the function that has the literal. */
+  readonly value: Expr;
+  /** Holds that value in the same function, from when the literal is evaluated. */
+  readonly saved: Variable;
+  /** The parameter that it arrives in. */
+  readonly inner: Variable;
+}
+
+export interface BlockLiteral {
+  /** Once its body is read, it takes the captures and then the block's own parameters. */
+  readonly declaration: FunctionDecl;
+  /** By the variable that the body names. */
+  readonly captures: Map<Variable, Capture>;
+  readonly infersResult: boolean;
+  inferredResult?: CType;
 }
 
 export interface TranslationUnit {
@@ -93,7 +115,7 @@ export type Intrinsic =
   | { kind: "workitem"; query: WorkItemQuery }
   | { kind: "subgroup"; operation: SubGroupOp }
   | { kind: "fence"; strength?: FenceKind }
-  | { kind: "work_dim" | "barrier" };
+  | { kind: "work_dim" | "arguments" | "barrier" };
 
 /** Evaluates all its operands from left to right, and computes with their values alone. */
 export type Operation = Typed & { readonly operands: Expr[] } & (
@@ -130,6 +152,10 @@ type Control = Typed &
     | { kind: "constant"; value: Const }
     | { kind: "address"; place: Place }
     | { kind: "call"; callee: Callee; args: Expr[] }
+    /** It has no value at run time. */
+    | { kind: "block"; literal: BlockLiteral }
+    /** The queue, flags, range and events; then the block's captures and the sizes of its local memory. */
+    | { kind: "enqueue"; leading: Expr[]; literal: BlockLiteral; args: Expr[] }
     | { kind: "assign"; target: Place; value: Expr }
     /** `+=`, `++` and their kin. The first operands of `result` lead down to `previous`. */
     | { kind: "update"; target: Place; result: Expr; yieldsPrevious: boolean }

@@ -5,6 +5,7 @@
  * process pays once, and only for the builtins it calls, and no name or macro of a program's can
  * disturb them.
  */
+import { enqueueConstants } from "../builtins/enqueue-constants.js";
 import { builtinConstant, findBuiltin, findLibraryDefinition } from "../builtins/index.js";
 import type { Overload } from "../builtins/overload.js";
 import { BuildStopped, Log } from "../diagnostics.js";
@@ -16,10 +17,14 @@ import { type Binding, Checker, type Dialect } from "./check/checker.js";
 import { translationUnit } from "./parse/declarations.js";
 import { Parser } from "./parse/parser.js";
 
+function constantNamed(name: string): string | undefined {
+  return builtinConstant(name) ?? enqueueConstants.get(name);
+}
+
 /** The tokens of library text, with constants such as `M_PI_F` in place of their names. */
 function libraryTokens(name: string, text: string, log: Log): Token[] {
   return tokenize({ name, text }, log).flatMap((token) => {
-    const body = token.kind === "identifier" ? builtinConstant(token.text) : undefined;
+    const body = token.kind === "identifier" ? constantNamed(token.text) : undefined;
     return body === undefined ? token : libraryTokens(token.text, body, log).slice(0, -1);
   });
 }

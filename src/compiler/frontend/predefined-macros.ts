@@ -1,4 +1,5 @@
 /** The macros that describe the language version, the device and the build's options. */
+import { enqueueConstants } from "../builtins/enqueue-constants.js";
 import type { BuildOptions } from "../options.js";
 
 export interface DeviceLanguage {
@@ -48,7 +49,7 @@ export function predefinedMacros(options: BuildOptions, device: DeviceLanguage):
   if (options.fastRelaxedMath) flags.push("__FAST_RELAXED_MATH__");
   return [
     ...fixedMacros,
-    ...(hasFeatureMacros ? atomicMacros : []),
+    ...(hasFeatureMacros ? [...atomicMacros, ...enqueueConstants] : []),
     ...(flags.includes("__opencl_c_generic_address_space") ? [genericKeyword] : []),
     ["__OPENCL_C_VERSION__", String(options.standard)],
     ["__FINITE_MATH_ONLY__", options.finiteMathOnly ? "1" : "0"],

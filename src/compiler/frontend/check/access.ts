@@ -40,6 +40,7 @@ export function dereference(c: Checker, span: Span, operand: Expr): Expr {
 
 export function addressOf(c: Checker, span: Span, operand: Expr): Expr {
   if (isError(operand)) return operand;
+  if (operand.type.kind === "block") return c.error(span, "cannot take the address of a block");
   if (!isPlace(operand)) return c.error(span, "'&' needs a variable, not a value");
   if (operand.kind === "components") {
     return c.error(span, "cannot take the address of a vector's component");

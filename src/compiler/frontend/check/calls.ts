@@ -1,11 +1,14 @@
 /** Checks calls: of the program's functions, of builtins, and of both under one name. */
 
+import { enqueueBuiltins } from "../../builtins/enqueue/table.js";
 import { isExtensionBuiltin } from "../../builtins/index.js";
 import type { Overload } from "../../builtins/overload.js";
 import type { Token } from "../../preprocess/token.js";
 import type { Expr, FunctionDecl } from "../ast.js";
+import { DEVICE_ENQUEUE } from "../types/enqueue-types.js";
 import { overloadType, typeName } from "../types/names.js";
 import { type CType, isComplete, isHalf, voidType } from "../types/types.js";
+import { blockUse, callBlock, requireEnqueue } from "./blocks.js";
 import { type Checker, errorExpr, isError } from "./checker.js";
 import { convertImplicitly, rvalue } from "./conversions.js";
 import { specialCall, wrongArgumentCount } from "./intrinsics.js";
@@ -100,6 +103,7 @@ function findBuiltins(
 ): Overload[] {
   const isPlain = declared.some((declaration) => !declaration.isOverloadable);
   if (isPlain && isExtensionBuiltin(name)) return [];
+  if (Object.hasOwn(enqueueBuiltins, name) && !c.hasFeature(DEVICE_ENQUEUE)) return [];
   const builtins = c.dialect.findBuiltin(name, !args.some(involvesHalf));
   if (c.mayNameGenericSpace) return builtins;
   return builtins.filter(({ params }) => !params.some((param) => param.includes("__generic")));
@@ -109,12 +113,16 @@ export function call(c: Checker, name: Token, operands: Expr[]): Expr {
   const binding = c.lookUp(name.text);
   const args = operands.map((operand) => rvalue(c, operand));
   if (binding?.kind === "undeclared") return errorExpr(name);
+  if (binding?.kind === "block") return callBlock(c, name, blockUse(c, binding, name), args);
   if (binding && binding.kind !== "functions") {
     return c.error(name, `'${name.text}' is not a function`);
   }
   const declared = binding?.overloads ?? [];
   const builtins = findBuiltins(c, name.text, declared, args);
   if (declared.length + builtins.length === 0) {
+    if (Object.hasOwn(enqueueBuiltins, name.text) && !requireEnqueue(c, name, `'${name.text}'`)) {
+      return errorExpr(name);
+    }
     const special = specialCall(c, name, args) ?? pipeCall(c, name, args);
     return special ?? undeclared(c, name, `there is no function '${name.text}'`);
   }

@@ -2,9 +2,10 @@
 import type { Overload } from "../../builtins/overload.js";
 import type { Log, Span } from "../../diagnostics.js";
 import type { Const } from "../../ir/ir.js";
-import type { Expr, FunctionDecl, TranslationUnit, Variable } from "../ast.js";
+import type { BlockLiteral, Expr, FunctionDecl, TranslationUnit, Variable } from "../ast.js";
 import { builtinType } from "../types/names.js";
 import {
+  type BlockType,
   type CType,
   errorType,
   type IntegerType,
@@ -14,9 +15,21 @@ import {
   type RecordType,
 } from "../types/types.js";
 
+/** A block variable, which is only a name for its literal. */
+export interface BlockBinding {
+  readonly kind: "block";
+  readonly span: Span;
+  readonly type: BlockType;
+  /** It lasts only as long as its scope. */
+  readonly isAutomatic: boolean;
+  /** Absent after an error. */
+  literal: BlockLiteral | undefined;
+}
+
 /** What an ordinary identifier stands for. */
 export type Binding =
   | Variable
+  | BlockBinding
   | { kind: "functions"; span: Span; overloads: FunctionDecl[] }
   | { kind: "typedef"; span?: Span; declared: Qualified }
   | { kind: "enumerator"; span: Span; type: IntegerType; value: Const }
@@ -28,6 +41,8 @@ export type Tag = RecordType | { keyword: "enum"; isDefined: boolean; type: Inte
 export class Scope {
   readonly names = new Map<string, Binding>();
   tags: Map<string, Tag> | undefined;
+  /** The literal whose parameters and outermost variables it holds. */
+  block: BlockLiteral | undefined;
 
   constructor(readonly parent?: Scope) {}
 }

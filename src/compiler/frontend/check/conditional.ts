@@ -89,6 +89,9 @@ export function conditional(c: Checker, span: Span, first: Expr, second: Expr, t
   const a = rvalue(c, second);
   const b = rvalue(c, third);
   if (isError(test) || isError(a) || isError(b)) return errorExpr(span);
+  if (a.type.kind === "block" || b.type.kind === "block") {
+    return c.error(span, "'?:' cannot choose between blocks", "use 'if', with a call in each arm");
+  }
   if (test.type.kind === "vector") return select(c, span, test, test.type, a, b);
   const type = branchType(c, span, a, b);
   if (!type) return invalidOperands(c, "?:", span, a, b);

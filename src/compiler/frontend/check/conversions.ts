@@ -13,6 +13,7 @@ import {
   type IntegerType,
   isArithmetic,
   isComplete,
+  isEnqueueHandle,
   isScalar,
   type PointerType,
   pointerTo,
@@ -130,7 +131,7 @@ function convertSilently(c: Checker, expr: Expr, type: CType): Expr | undefined 
     return convert({ kind: "negate", type: scalars.int, span: expr.span, operands }, type);
   }
   if (from.kind === "integer" && type.kind === "sampler") return convert(expr, type);
-  const takesNull = type.kind === "pointer" || type.kind === "event";
+  const takesNull = type.kind === "pointer" || type.kind === "event" || type.kind === "queue";
   return takesNull && isNullPointer(expr) ? zeroOf(type, expr.span) : undefined;
 }
 
@@ -215,6 +216,9 @@ export function cast(c: Checker, span: Span, type: CType, operand: Expr): Expr {
   }
   const converted = convertSilently(c, expr, type);
   if (converted) return notAssignable(converted);
+  if (c.dialect.library && (isEnqueueHandle(from) || isEnqueueHandle(type))) {
+    return convert(expr, type);
+  }
   if (mixesPointerAndInteger(from, type)) return convertAddress(c, expr, type);
   if (from.kind === "pointer" && type.kind === "pointer" && enclosingPointer(from, type)) {
     return convert(expr, type);

@@ -2,6 +2,7 @@
 import type { Span } from "../../diagnostics.js";
 import type { Linkage } from "../../ir/ir.js";
 import type { FunctionDecl, KernelAttributes } from "../ast.js";
+import { rangeType } from "../types/enqueue-types.js";
 import { quoted } from "../types/names.js";
 import {
   type FunctionType,
@@ -27,7 +28,13 @@ export interface FunctionDeclaration {
 }
 
 function checkKernelParameter(c: Checker, { name, span, declared: { type } }: Parameter): void {
-  if (type === scalars.bool || type.kind === "event" || type.kind === "reserveId") {
+  if (
+    type === scalars.bool ||
+    type === rangeType ||
+    type.kind === "deviceEvent" ||
+    type.kind === "event" ||
+    type.kind === "reserveId"
+  ) {
     c.error(span, `a kernel cannot take an argument of type ${quoted(type)}`);
   } else if (type.kind === "pointer" && ["private", "generic"].includes(type.pointee.space)) {
     c.error(span, `the kernel argument '${name}' must point to __global, __constant or __local`);
@@ -123,6 +130,10 @@ export function startDefinition(
   }
 }
 
+function subject({ name, block }: FunctionDecl): string {
+  return block ? "a block" : `'${name}'`;
+}
+
 /** A depth-first search with its own stack, since a chain of calls may be of any length. */
 export function checkRecursion(c: Checker): void {
   const states = new Map<FunctionDecl, "open" | "done">();
@@ -140,8 +151,8 @@ export function checkRecursion(c: Checker): void {
       }
       const [callee, span] = next.value;
       if (states.get(callee) === "open") {
-        const through = callee === fn ? "" : ` through '${fn.name}'`;
-        c.error(span, `'${callee.name}' calls itself${through}, and OpenCL C has no recursion`);
+        const through = callee === fn ? "" : ` through ${subject(fn)}`;
+        c.error(span, `${subject(callee)} calls itself${through}, and OpenCL C has no recursion`);
       } else if (!states.has(callee)) {
         states.set(callee, "open");
         path.push({ fn: callee, calls: callee.calls.entries() });

@@ -39,8 +39,9 @@ import {
   integerConstant,
   promote,
 } from "./conversions.js";
+import { enqueueSpecial } from "./enqueue.js";
 
-interface Special {
+export interface Special {
   /** Absent if it takes any number of arguments. */
   arity?: number;
   check(c: Checker, name: Token, args: Expr[]): Expr;
@@ -178,6 +179,8 @@ function librarySpecial(name: string): Special | undefined {
   switch (name) {
     case "work_dim":
       return instruction({ kind: name }, 0, () => [scalars.uint]);
+    case "arguments":
+      return instruction({ kind: name }, 0, () => [overloadType("__constant uchar *")]);
     case "barrier":
     case "fence":
       return instruction({ kind: name }, 0, () => [voidType]);
@@ -210,7 +213,7 @@ export function specialCall(c: Checker, name: Token, args: Expr[]): Expr | undef
   const special =
     c.dialect.library && name.text.startsWith("__ir_")
       ? librarySpecial(name.text.slice("__ir_".length))
-      : publicSpecial(c, name.text);
+      : (publicSpecial(c, name.text) ?? enqueueSpecial(c, name));
   if (!special) return undefined;
   if (args.some(isError)) return errorExpr(name);
   const { arity = args.length } = special;

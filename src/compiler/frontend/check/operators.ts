@@ -19,6 +19,7 @@ import {
   integerOfSize,
   isArithmetic,
   isComplete,
+  isEnqueueHandle,
   type PointerType,
   sameType,
   scalars,
@@ -188,8 +189,16 @@ function comparedPointer(c: Checker, span: Span, a: Expr, b: Expr): CType | unde
   return pointer.type;
 }
 
+/** Queues and events can be told apart, and `CLK_NULL_QUEUE` is a zero. */
+function comparedHandle(operator: ComparisonOperator, a: Expr, b: Expr): CType | undefined {
+  const [{ type }, other] = isEnqueueHandle(a.type) ? [a, b] : [b, a];
+  if (!isEnqueueHandle(type) || (operator !== "==" && operator !== "!=")) return undefined;
+  return other.type === type || (type.kind === "queue" && isNullPointer(other)) ? type : undefined;
+}
+
 function comparison(c: Checker, operator: ComparisonOperator, span: Span, a: Expr, b: Expr): Expr {
-  const common = commonType(a, b) ?? comparedPointer(c, span, a, b);
+  const common =
+    commonType(a, b) ?? comparedHandle(operator, a, b) ?? comparedPointer(c, span, a, b);
   if (!common) return invalidOperands(c, operator, span, a, b);
   const operands = [convert(a, common), convert(b, common)];
   if (common.kind !== "vector") {
@@ -276,6 +285,7 @@ function whyNotAssignable(place: Place): string | undefined {
   if (root.kind === "temporary") return "it is a value, not a variable";
   if (place.type.kind === "array") return "it is an array";
   if (place.qualified.space === "constant") return "it is in __constant memory";
+  if (root.kind === "variable" && root.variable.isCaptured) return "a block captures a const copy";
   if (place.qualified.isConst) return "it is const";
   if (place.qualified.isAtomic) return "it is atomic, and only the atomic functions can change it";
   if (place.type.kind === "pipe") return "it is a pipe";
@@ -284,6 +294,10 @@ function whyNotAssignable(place: Place): string | undefined {
 
 function assignable(c: Checker, span: Span, target: Expr): Place | undefined {
   if (isError(target)) return undefined;
+  if (target.type.kind === "block") {
+    c.error(span, "cannot assign to a block: it is const");
+    return undefined;
+  }
   const reason = isPlace(target) ? whyNotAssignable(target) : "it is a value, not a variable";
   if (reason || !isPlace(target)) {
     const name = target.kind === "variable" ? `'${target.variable.name}'` : "this expression";

@@ -48,7 +48,8 @@ function promotion(type: CType): CType {
 function conversionRank(arg: Expr, to: CType): number {
   const from = arg.type;
   if (sameType(from, to)) return ranks.exact;
-  if ((to.kind === "pointer" || to.kind === "event") && isNullPointer(arg)) return ranks.conversion;
+  if (["pointer", "event", "queue"].includes(to.kind) && isNullPointer(arg))
+    return ranks.conversion;
   if (from.kind === "pointer" && to.kind === "pointer") return pointerRank(from, to);
   if (from.kind === "pointer" && to === scalars.bool) return ranks.conversion;
   if (from.kind === "integer" && to.kind === "sampler") return ranks.conversion;

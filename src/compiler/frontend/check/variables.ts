@@ -79,6 +79,9 @@ function misplacement(
   const { name, declared, storage, hasInitializer } = declaration;
   if (declared.type.kind === "image") return "an image can only be a function's parameter";
   if (declared.type.kind === "pipe") return "a pipe can only be a function's parameter";
+  if (declared.type.kind === "deviceEvent" && (!c.fn || storage)) {
+    return "a 'clk_event_t' cannot last as long as the program";
+  }
   if (space === "constant") {
     const isDefined = hasInitializer || storage === "extern";
     return isDefined ? undefined : `the __constant variable '${name}' needs an initializer`;

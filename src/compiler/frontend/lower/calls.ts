@@ -30,7 +30,7 @@ export function irSignature({ result, params }: FunctionType): { result: Type; p
     : { result: irType(result), params: passed };
 }
 
-function lowerArgument(e: Emitter, arg: Expr): Value[] {
+export function lowerArgument(e: Emitter, arg: Expr): Value[] {
   if (arg.type.kind !== "record") return lowerValue(e, arg);
   const address = lowerRecord(e, arg);
   return [(arg.kind === "call" ? address : privateCopy(e, arg.type, address)).base];

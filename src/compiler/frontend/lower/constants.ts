@@ -40,6 +40,7 @@ const constantSymbols: Symbols = {
   },
   declaration: refuse,
   func: refuse,
+  blockKernel: refuse,
 };
 
 export function isEvaluatingConstant(e: Emitter): boolean {

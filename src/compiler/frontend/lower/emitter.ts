@@ -12,13 +12,14 @@ import {
   type Const,
   type Func,
   type Global,
+  type Kernel,
   phis,
   successors,
   type Value,
 } from "../../ir/ir.js";
 import { divisionOps, type PureOp } from "../../ir/ops.js";
 import type { Type } from "../../ir/types.js";
-import type { Callee, FunctionDecl, Label, Variable } from "../ast.js";
+import type { BlockLiteral, Callee, FunctionDecl, Label, Variable } from "../ast.js";
 import type { Address, Location } from "./memory.js";
 
 /** What lies outside the function. */
@@ -27,6 +28,7 @@ export interface Symbols {
   global(variable: Variable): Global;
   declaration(callee: Callee): FunctionDecl;
   func(declaration: FunctionDecl): Func;
+  blockKernel(literal: BlockLiteral): Kernel;
 }
 
 function isConst(value: Value): value is Const {

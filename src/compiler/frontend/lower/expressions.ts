@@ -6,6 +6,7 @@ import { copyObject } from "./aggregates.js";
 import { lowerConditional, lowerConditionalRecord, lowerLogical } from "./branches.js";
 import { lowerCall, lowerRecordCall } from "./calls.js";
 import type { Emitter } from "./emitter.js";
+import { lowerEnqueue } from "./enqueue.js";
 import { type Address, pointerValue, read, write } from "./memory.js";
 import { applyOperation } from "./operations.js";
 import { addressOf, locate } from "./places.js";
@@ -74,6 +75,10 @@ export function lowerValue(e: Emitter, expr: Expr): Value[] {
       return [pointerValue(e, addressOf(e, expr.place))];
     case "call":
       return lowerCall(e, expr);
+    case "block":
+      return [];
+    case "enqueue":
+      return [lowerEnqueue(e, expr)];
     case "assign":
       return lowerAssign(e, expr);
     case "update":

@@ -90,7 +90,7 @@ function kernelArgument({ name, declared }: Parameter, after: number): KernelArg
   if (type.kind === "pipe") {
     return { ...common, kind: "pipe", packet: dataType(type.packet), access: type.access };
   }
-  if (type.kind === "sampler") return { ...common, kind: "sampler" };
+  if (type.kind === "sampler" || type.kind === "queue") return { ...common, kind: type.kind };
   if (type.kind !== "pointer") return { ...common, kind: "value", type: dataType(type) };
   const { space } = type.pointee;
   const pointee = dataType(type.pointee.type);
@@ -98,7 +98,7 @@ function kernelArgument({ name, declared }: Parameter, after: number): KernelArg
   return { ...common, kind: "buffer", space: space === "constant" ? space : "global", pointee };
 }
 
-function kernelSignature({ name, type, attributes }: FunctionDecl): KernelSignature {
+export function kernelSignature({ name, type, attributes }: FunctionDecl): KernelSignature {
   let argumentBytes = 0;
   const args = type.params.map((param) => {
     const argument = kernelArgument(param, argumentBytes);
@@ -118,13 +118,13 @@ function loadArgument(e: Emitter, argument: KernelArgument, type: CType, at: Add
   return read(e, inMemory(at), type);
 }
 
-export function lowerKernel(
+export function lowerEntry(
   declaration: FunctionDecl,
+  signature: KernelSignature,
   symbols: Symbols,
-  body = symbols.func(declaration),
+  body: Func,
   copyRecord = privateCopy,
-): Kernel {
-  const signature = kernelSignature(declaration);
+): Func {
   const name = `${body.name}.entry`;
   const entry: Func = { name, linkage: "internal", params: [], result: "void", blocks: [] };
   const e = new Emitter(entry, symbols, true);
@@ -141,5 +141,15 @@ export function lowerKernel(
   e.builder.call(body, args);
   e.builder.return();
   e.finish();
-  return { signature, entry };
+  return entry;
+}
+
+export function lowerKernel(
+  declaration: FunctionDecl,
+  symbols: Symbols,
+  body = symbols.func(declaration),
+  copyRecord = privateCopy,
+): Kernel {
+  const signature = kernelSignature(declaration);
+  return { signature, entry: lowerEntry(declaration, signature, symbols, body, copyRecord) };
 }

@@ -6,10 +6,11 @@
  */
 import type { Func, Global, Kernel, Module } from "../../ir/ir.js";
 import { type AddressSpace, pointerTo } from "../../ir/types.js";
-import type { Callee, FunctionDecl, TranslationUnit, Variable } from "../ast.js";
+import type { BlockLiteral, Callee, FunctionDecl, TranslationUnit, Variable } from "../ast.js";
 import { typeName } from "../types/names.js";
 import { irSignature, passedTypes, returnsInMemory } from "./calls.js";
 import { Emitter, type Symbols } from "./emitter.js";
+import { lowerBlockKernel } from "./enqueue.js";
 import { lowerKernel } from "./kernels.js";
 import { inMemory } from "./memory.js";
 import { emitReturn, lowerStatement } from "./statements.js";
@@ -55,6 +56,9 @@ function lowerBody(func: Func, declaration: FunctionDecl, symbols: Symbols): voi
 
 export class ModuleSymbols implements Symbols {
   readonly declarations = new Map<Func, FunctionDecl>();
+  /** Of the blocks that are enqueued, by their handles. */
+  readonly blockKernels = new Map<Global, Kernel>();
+  private readonly enqueued = new Map<BlockLiteral, Kernel>();
   private readonly funcs = new Map<FunctionDecl, Func>();
   private readonly globals = new Map<Variable, Global>();
   private readonly variables = new Map<Global, Variable>();
@@ -81,6 +85,16 @@ export class ModuleSymbols implements Symbols {
       this.declarations.set(func, declaration);
     }
     return func;
+  }
+
+  blockKernel(literal: BlockLiteral): Kernel {
+    let kernel = this.enqueued.get(literal);
+    if (!kernel) {
+      const { declaration, captures } = literal;
+      kernel = lowerBlockKernel(declaration, captures.size, this, this.func(declaration));
+      this.enqueued.set(literal, kernel);
+    }
+    return kernel;
   }
 
   global(variable: Variable): Global {
@@ -152,21 +166,37 @@ export function completeModule(
   for (const func of funcs) {
     const declaration = symbols.declarations.get(func);
     if (declaration) lowerBody(func, declaration, symbols);
-    addReferences(func, funcs, globals);
+    addReferences(func, symbols, funcs, globals);
   }
+  const blocks = [...globals].flatMap((global) => symbols.blockKernels.get(global) ?? []);
   for (const global of globals) {
     symbols.relocate(global);
     for (const { target } of global.relocations) globals.add(target);
   }
   const { flushSubnormals } = symbols.options;
-  return { globals: [...globals], funcs: [...funcs], kernels, flushSubnormals };
+  return {
+    globals: [...globals],
+    funcs: [...funcs],
+    kernels: [...kernels, ...blocks],
+    flushSubnormals,
+  };
 }
 
-function addReferences(func: Func, funcs: Set<Func>, globals: Set<Global>): void {
+function addReferences(
+  func: Func,
+  symbols: ModuleSymbols,
+  funcs: Set<Func>,
+  globals: Set<Global>,
+): void {
   for (const block of func.blocks) {
     for (const inst of block.insts) {
       if (inst.op === "call") funcs.add(inst.callee);
-      for (const arg of inst.args) if (arg.op === "global") globals.add(arg);
+      for (const arg of inst.args) {
+        if (arg.op !== "global") continue;
+        globals.add(arg);
+        const enqueued = symbols.blockKernels.get(arg);
+        if (enqueued) funcs.add(enqueued.entry);
+      }
     }
   }
 }

@@ -30,6 +30,8 @@ export function irType(type: CType): Type {
     case "sampler":
       return "i32";
     case "event":
+    case "queue":
+    case "deviceEvent":
     case "reserveId":
       return "i64";
     default:

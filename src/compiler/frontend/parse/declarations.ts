@@ -10,6 +10,7 @@ import {
 } from "../check/variables.js";
 import { type FunctionType, sameQualifiers, sameType } from "../types/types.js";
 import type { Attributes } from "./attributes.js";
+import { blockDeclarator } from "./blocks.js";
 import { type Declarator, declarator } from "./declarators.js";
 import { constantExpression } from "./expressions.js";
 import { initializer } from "./initializers.js";
@@ -83,9 +84,16 @@ function variableDeclarator(
   if (contents) initializeVariable(p.c, variable, contents);
   else if (storage !== "extern") defineTentatively(p.c, variable);
   if (!isPrivate(variable) || variable.declared.type.kind === "error") return;
-  p.locals.push(variable);
-  p.jumps.openSwitch?.variables.push(variable);
+  p.addLocal(variable);
   into.push({ kind: "declaration", variable, initializer: contents });
+}
+
+export function bindParameters(p: Parser, type: FunctionType): Variable[] {
+  return type.params.map(({ name, span, declared }) => {
+    const variable = newVariable(name, span, declared);
+    if (name) p.c.bind(name, span, variable);
+    return variable;
+  });
 }
 
 /** function-definition: declaration-specifiers declarator compound-statement */
@@ -95,12 +103,7 @@ function functionDefinition(p: Parser, fn: FunctionDecl, span: Span, type: Funct
   startDefinition(c, fn, span, type);
   c.fn = fn;
   c.enterScope();
-  const params = type.params.map(({ name, span, declared }): Variable => {
-    const variable = newVariable(name, span, declared);
-    if (name) c.bind(name, span, variable);
-    return variable;
-  });
-  fn.definition = { params, body: functionBody(p) };
+  fn.definition = { params: bindParameters(p, type), body: functionBody(p) };
   c.leaveScope();
   c.fn = undefined;
 }
@@ -121,6 +124,8 @@ export function declaration(p: Parser, into: Stmt[], leading: Attributes = {}): 
     const { type } = read.declared;
     if (specifiers.storage === "typedef") {
       typedefDeclarator(p, read);
+    } else if (type.kind === "block") {
+      blockDeclarator(p, specifiers.storage, read, into);
     } else if (type.kind !== "function") {
       variableDeclarator(p, specifiers, read, into);
     } else if (read.name !== "printf" || !type.variadic) {

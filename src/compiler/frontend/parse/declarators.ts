@@ -1,9 +1,11 @@
 /** Parses declarators, which derive pointers, arrays and functions from the specifiers' type. */
 import type { Span } from "../../diagnostics.js";
 import type { Token } from "../../preprocess/token.js";
+import { requireEnqueue } from "../check/blocks.js";
 import { quoted } from "../types/names.js";
 import {
   arrayOf,
+  blockOf,
   type CType,
   errorType,
   functionOf,
@@ -49,18 +51,47 @@ interface Reading {
   attributes: Attributes;
 }
 
-function pointerDerivation(p: Parser, reading: Reading): Derivation {
-  const star = p.next();
+/** Reads a `*` or a `^`, and the qualifiers after it. */
+function derivationQualifiers(p: Parser, reading: Reading): Qualifiers {
+  p.next();
   const qualifiers: Qualifiers = {};
   do attributes(p, reading.attributes);
   while (qualifier(p, qualifiers));
+  return qualifiers;
+}
+
+function pointerDerivation(p: Parser, reading: Reading): Derivation {
+  const star = p.token;
+  const qualifiers = derivationQualifiers(p, reading);
   return (from) => {
     const { kind } = from.type;
-    if (kind !== "function" && kind !== "image" && kind !== "sampler" && kind !== "pipe") {
+    if (
+      kind !== "function" &&
+      kind !== "block" &&
+      kind !== "image" &&
+      kind !== "sampler" &&
+      kind !== "pipe"
+    ) {
       return { ...qualifiers, type: p.c.declaredPointer(from) };
     }
     return { type: p.c.typeError(star, `OpenCL C has no pointers to ${kind}s`) };
   };
+}
+
+export function blockType(p: Parser, caret: Span, signature: CType): CType {
+  if (signature.kind !== "function") {
+    const hint = "declare a block as in 'int (^name)(int)'";
+    return p.c.typeError(caret, `'^' needs a function's type, not ${quoted(signature)}`, hint);
+  }
+  if (!signature.variadic) return blockOf(signature);
+  return p.c.typeError(caret, "a block cannot take a variable number of arguments");
+}
+
+function blockDerivation(p: Parser, reading: Reading): Derivation {
+  const caret = p.token;
+  const qualifiers = derivationQualifiers(p, reading);
+  if (!requireEnqueue(p.c, caret, "a block")) return () => ({ type: errorType });
+  return (from) => ({ ...qualifiers, type: blockType(p, caret, from.type) });
 }
 
 function arrayType(p: Parser, span: Span, element: CType, length: bigint | undefined): CType {
@@ -98,7 +129,7 @@ function parameterType(p: Parser, { name, span, declared }: Declarator): Qualifi
     return { type: p.c.declaredPointer(pointee), isRestrict, space: "private" };
   }
   let problem: CType | undefined;
-  if (type === voidType || type.kind === "function") {
+  if (type === voidType || type.kind === "function" || type.kind === "block") {
     problem = p.c.typeError(span, `a parameter cannot have the type ${quoted(type)}`);
   } else if (space && space !== "private" && type.kind !== "error") {
     const hint = "only what a pointer points to can be";
@@ -108,7 +139,7 @@ function parameterType(p: Parser, { name, span, declared }: Declarator): Qualifi
 }
 
 /** parameter-list: "(" ("void" | parameter ("," parameter)* ("," "...")?)? ")" */
-function functionDerivation(p: Parser): Derivation {
+export function functionDerivation(p: Parser): Derivation {
   const open = p.next();
   const params: Parameter[] = [];
   let variadic = false;
@@ -122,7 +153,7 @@ function functionDerivation(p: Parser): Derivation {
   }
   p.expect(")");
   return ({ type }) => {
-    const canReturn = type.kind !== "array" && type.kind !== "function" && type.kind !== "pipe";
+    const canReturn = !["array", "function", "pipe", "block"].includes(type.kind);
     const result = canReturn
       ? type
       : p.c.typeError(open, `a function cannot return ${quoted(type)}`);
@@ -137,10 +168,12 @@ function atInnerDeclarator(p: Parser, naming: Naming): boolean {
   return naming === "named" || (next.text !== ")" && !startsType(p, next));
 }
 
-/** derivations: ("*" qualifier*)* (identifier | "(" derivations ")")? (array-suffix | parameter-list)* */
+/** derivations: (("*" | "^") qualifier*)* (identifier | "(" derivations ")")? (array-suffix | parameter-list)* */
 function derivations(p: Parser, reading: Reading): Derivation[] {
   const pointers: Derivation[] = [];
-  while (p.at("*")) pointers.push(pointerDerivation(p, reading));
+  while (p.at("*") || p.at("^")) {
+    pointers.push((p.at("*") ? pointerDerivation : blockDerivation)(p, reading));
+  }
   let inner: Derivation[] = [];
   if (atInnerDeclarator(p, reading.naming)) {
     p.next();

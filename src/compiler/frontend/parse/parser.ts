@@ -71,6 +71,12 @@ export class Parser {
     this.token = this.tokens[0];
   }
 
+  /** A jump may pass a private variable's declaration. */
+  addLocal(variable: Variable): void {
+    this.locals.push(variable);
+    this.jumps.openSwitch?.variables.push(variable);
+  }
+
   /** Gives each pragma that has been passed, once. */
   takePragma(): Token | undefined {
     const next = this.pragmas.at(-1);

@@ -1,20 +1,15 @@
 /** Parses primary expressions, and the postfix operators that follow them. */
 import type { Token } from "../../preprocess/token.js";
 import type { Expr } from "../ast.js";
-import {
-  addressOf,
-  dereference,
-  member,
-  pointedMember,
-  subscript,
-  variablePlace,
-} from "../check/access.js";
+import { addressOf, dereference, member, pointedMember, subscript } from "../check/access.js";
+import { blockUse, callBlock, variableUse } from "../check/blocks.js";
 import { call, undeclared } from "../check/calls.js";
 import { errorExpr, isError } from "../check/checker.js";
 import { convert, integerConstant, zeroOf } from "../check/conversions.js";
 import { increment } from "../check/operators.js";
 import { stringLiteral } from "../check/variables.js";
 import { pointerTo, scalars } from "../types/types.js";
+import { blockLiteral } from "./blocks.js";
 import { typeName } from "./declarators.js";
 import { assignmentExpression, expression } from "./expressions.js";
 import { appendQuotedBytes, characterLiteral, numberLiteral } from "./literals.js";
@@ -92,7 +87,9 @@ function namedValue(p: Parser, name: Token): Expr {
     case undefined:
       return unboundName(p, name);
     case "variable":
-      return variablePlace(binding, name);
+      return variableUse(p.c, binding, name);
+    case "block":
+      return blockUse(p.c, binding, name);
     case "enumerator":
       return { kind: "constant", type: binding.type, span: name, value: binding.value };
     case "functions":
@@ -119,13 +116,14 @@ function parenthesized(p: Parser): Expr {
   return inner;
 }
 
-/** primary-expression: literal | identifier argument-list? | parenthesized | offset-of */
+/** primary-expression: literal | identifier argument-list? | parenthesized | offset-of | block-literal */
 export function primaryExpression(p: Parser): Expr {
   const { token, c } = p;
   if (token.kind === "number") return numberLiteral(c, p.next());
   if (token.kind === "char") return characterLiteral(c, p.next());
   if (token.kind === "string") return stringLiteral(token, terminated(stringBytes(p)));
   if (p.at("(")) return parenthesized(p);
+  if (p.at("^")) return blockLiteral(p);
   if (p.accept("true")) return integerConstant(scalars.bool, 1, token);
   if (p.accept("false")) return integerConstant(scalars.bool, 0, token);
   const name = p.identifier("an expression");
@@ -152,9 +150,11 @@ function postfixOperator(p: Parser, operand: Expr): Expr | undefined {
     case "++":
     case "--":
       return increment(c, token.text, p.next(), operand, true);
-    case "(":
-      argumentList(p);
+    case "(": {
+      const args = argumentList(p);
+      if (operand.type.kind === "block") return callBlock(c, token, operand, args);
       return isError(operand) ? operand : c.error(token, "only a function can be called");
+    }
     default:
       return undefined;
   }

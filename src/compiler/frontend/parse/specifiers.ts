@@ -2,7 +2,9 @@
 
 import type { Span } from "../../diagnostics.js";
 import type { Token } from "../../preprocess/token.js";
+import { requireEnqueue } from "../check/blocks.js";
 import type { StorageClass } from "../check/variables.js";
+import { enqueueTypes } from "../types/enqueue-types.js";
 import { accessKeywords, builtinType, quoted, spaceKeywords } from "../types/names.js";
 import {
   type CType,
@@ -95,7 +97,12 @@ function typeofSpecifier(p: Parser): Qualified {
 function typedefName(p: Parser, reading: Reading): Qualified | undefined {
   if (p.token.kind !== "identifier" || reading.named || reading.words.length > 0) return undefined;
   const binding = p.c.lookUp(p.token.text);
-  if (binding?.kind === "typedef") return { ...binding.declared, alias: p.next().text };
+  if (binding?.kind === "typedef") {
+    const name = p.next();
+    const needsEnqueue = !binding.span && enqueueTypes.has(name.text);
+    if (needsEnqueue && !requireEnqueue(p.c, name, `'${name.text}'`)) return { type: errorType };
+    return { ...binding.declared, alias: name.text };
+  }
   if (!atUnknownType(p)) return undefined;
   const name = p.next();
   p.c.error(name, `there is no type '${name.text}'`);
@@ -147,6 +154,10 @@ function specifier(p: Parser, reading: Reading): boolean {
     return true;
   }
   const word = specifierKeywords.get(p.token.text);
+  if (p.at("__block") && atUnknownType(p)) {
+    p.c.error(p.next(), "OpenCL C has no '__block' variables", "capture a pointer instead");
+    return true;
+  }
   if (word === undefined) {
     const named = typedefName(p, reading);
     reading.named ??= named;

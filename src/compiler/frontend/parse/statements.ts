@@ -1,6 +1,7 @@
 /** Parses statements. */
 import type { Span } from "../../diagnostics.js";
 import type { Expr, Label, Stmt } from "../ast.js";
+import { inferredReturn } from "../check/blocks.js";
 import { errorExpr, isError } from "../check/checker.js";
 import { condition, convertImplicitly, discarded } from "../check/conversions.js";
 import { quoted } from "../types/names.js";
@@ -144,15 +145,20 @@ function leaveStatement(p: Parser, label: Label | undefined, where: string): Stm
 
 function returnedValue(p: Parser, keyword: Span): Expr | undefined {
   const { c } = p;
+  const literal = c.fn?.block;
+  if (literal?.infersResult) {
+    return inferredReturn(c, literal, keyword, p.at(";") ? undefined : expression(p));
+  }
   const result = c.fn?.type.result ?? voidType;
+  const subject = literal ? "the block" : `'${c.fn?.name}'`;
   if (p.at(";")) {
     if (result === voidType || result.kind === "error") return undefined;
-    return c.error(keyword, `'${c.fn?.name}' must return a value of type ${quoted(result)}`);
+    return c.error(keyword, `${subject} must return a value of type ${quoted(result)}`);
   }
   const value = expression(p);
   if (result !== voidType) return convertImplicitly(c, value, result, "in a return");
   if (value.type === voidType || isError(value)) return value;
-  return c.error(keyword, `'${c.fn?.name}' returns void, so it cannot return a value`);
+  return c.error(keyword, `${subject} returns void, so it cannot return a value`);
 }
 
 /** return-statement: "return" expression? ";" */

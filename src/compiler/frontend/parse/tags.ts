@@ -48,7 +48,7 @@ function memberType(p: Parser, name: string, span: Span, { type, space }: Qualif
   if (space && space !== "private") {
     return p.c.typeError(span, `the member '${name}' cannot have an address space of its own`);
   }
-  if (["image", "sampler", "pipe", "function"].includes(type.kind)) {
+  if (["image", "sampler", "pipe", "function", "block"].includes(type.kind)) {
     return p.c.typeError(span, `a member cannot have the type ${quoted(type)}`);
   }
   const isFlexibleArray = type.kind === "array" && p.at(";") && p.peek().text === "}";

@@ -1,6 +1,7 @@
 /** Types to text and back: the built-in type names, and types as a message spells them. */
 import type { AddressSpace } from "../../ir/types.js";
 import type { ImageType as ImageName } from "../../signature.js";
+import { enqueueTypes } from "./enqueue-types.js";
 import {
   type CType,
   eventType,
@@ -17,6 +18,7 @@ import {
 
 const namedTypes = new Map<string, CType>([
   ...Object.entries(scalars),
+  ...enqueueTypes,
   ["void", voidType],
   ["size_t", scalars.ulong],
   ["ptrdiff_t", scalars.long],
@@ -110,6 +112,7 @@ function spell(qualified: Qualified, declarator: string): string {
     const inner = declarator.startsWith("*") ? `(${declarator})` : declarator;
     return spell({ ...qualified, type: type.element }, `${inner}[${type.length ?? ""}]`);
   }
+  if (type.kind === "block") return spell({ type: type.signature }, `(^${declarator})`);
   const words = qualifierWords(qualified);
   if (type.kind === "pointer") {
     return spell(type.pointee, `*${[...words, declarator].join(" ").trim()}`);
@@ -132,7 +135,9 @@ function qualifierWords({ isConst, isVolatile, space }: Qualified): string[] {
   return words;
 }
 
-function baseName(type: Exclude<CType, { kind: "array" | "pointer" | "function" }>): string {
+function baseName(
+  type: Exclude<CType, { kind: "array" | "pointer" | "function" | "block" }>,
+): string {
   switch (type.kind) {
     case "integer":
     case "floating":
@@ -149,7 +154,10 @@ function baseName(type: Exclude<CType, { kind: "array" | "pointer" | "function" 
       return "reserve_id_t";
     case "sampler":
     case "event":
+    case "queue":
       return `${type.kind}_t`;
+    case "deviceEvent":
+      return "clk_event_t";
     case "void":
     case "error":
       return type.kind;

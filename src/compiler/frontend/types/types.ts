@@ -81,6 +81,12 @@ export interface FunctionType extends Layout {
   readonly variadic: boolean;
 }
 
+/** It is incomplete, as a block has no size and cannot be stored. */
+export interface BlockType extends Layout {
+  readonly kind: "block";
+  readonly signature: FunctionType;
+}
+
 export type ImageAccess = "read_only" | "write_only" | "read_write";
 
 export interface ImageType extends Layout {
@@ -98,7 +104,7 @@ export interface PipeType extends Layout {
 
 /** `error` is the type of whatever has been reported already. It fits every context. */
 export interface PlainType extends Layout {
-  readonly kind: "void" | "sampler" | "event" | "reserveId" | "error";
+  readonly kind: "void" | "sampler" | "event" | "queue" | "deviceEvent" | "reserveId" | "error";
 }
 
 export type CType =
@@ -108,6 +114,7 @@ export type CType =
   | ArrayType
   | RecordType
   | FunctionType
+  | BlockType
   | ImageType
   | PipeType
   | PlainType;
@@ -155,6 +162,8 @@ export const voidType: PlainType = { kind: "void", size: 1, align: 1, depth: 0 }
 export const samplerType: PlainType = { kind: "sampler", size: 4, align: 4, depth: 0 };
 export const eventType: PlainType = { kind: "event", size: 8, align: 8, depth: 0 };
 export const reserveIdType: PlainType = { kind: "reserveId", size: 8, align: 8, depth: 0 };
+export const queueType: PlainType = { kind: "queue", size: 8, align: 8, depth: 0 };
+export const deviceEventType: PlainType = { kind: "deviceEvent", size: 8, align: 8, depth: 0 };
 export const errorType: PlainType = { kind: "error", size: 4, align: 4, depth: 0 };
 
 export const vectorLengths: readonly number[] = [2, 3, 4, 8, 16];
@@ -187,6 +196,10 @@ export function functionOf(result: CType, params: Parameter[], variadic: boolean
   return { kind: "function", result, params, variadic, size: 1, align: 1, depth };
 }
 
+export function blockOf(signature: FunctionType): BlockType {
+  return { kind: "block", signature, size: 8, align: 8, depth: signature.depth + 1 };
+}
+
 export function imageOf(name: ImageName, access: ImageAccess): ImageType {
   return { kind: "image", name, access, size: 8, align: 8, depth: 0 };
 }
@@ -212,10 +225,15 @@ export function isAggregate(type: CType): type is ArrayType | RecordType {
   return type.kind === "array" || type.kind === "record";
 }
 
+/** A `queue_t` or a `clk_event_t`. */
+export function isEnqueueHandle({ kind }: CType): boolean {
+  return kind === "queue" || kind === "deviceEvent";
+}
+
 export function isComplete(type: CType): boolean {
   if (type.kind === "array") return type.length !== undefined;
   if (type.kind === "record") return type.fields !== undefined;
-  return type.kind !== "void" && type.kind !== "function";
+  return type.kind !== "void" && type.kind !== "function" && type.kind !== "block";
 }
 
 /** A vector's element type, or any other type itself. */
@@ -251,6 +269,7 @@ export function sameType(a: CType, b: CType): boolean {
   if (a.kind === "pipe" && b.kind === "pipe") {
     return a.access === b.access && sameType(a.packet, b.packet);
   }
+  if (a.kind === "block" && b.kind === "block") return sameType(a.signature, b.signature);
   return a.kind === "image" && b.kind === "image" && a.name === b.name && a.access === b.access;
 }
 

@@ -1,0 +1,22 @@
+/** The macros of device-side enqueue. The values are Clang's, which SPIR-V modules hold as numbers. */
+export const enqueueConstants: ReadonlyMap<string, string> = new Map([
+  ["CL_COMPLETE", "0"],
+  ["CL_RUNNING", "1"],
+  ["CL_SUBMITTED", "2"],
+  ["CL_QUEUED", "3"],
+  ["CLK_SUCCESS", "0"],
+  ["CLK_OUT_OF_RESOURCES", "-5"],
+  ["CLK_INVALID_ARG_SIZE", "-51"],
+  ["CLK_INVALID_EVENT_WAIT_LIST", "-57"],
+  ["CLK_EVENT_ALLOCATION_FAILURE", "-100"],
+  ["CLK_ENQUEUE_FAILURE", "-101"],
+  ["CLK_INVALID_QUEUE", "-102"],
+  ["CLK_INVALID_NDRANGE", "-160"],
+  ["CLK_DEVICE_QUEUE_FULL", "-161"],
+  ["CLK_NULL_QUEUE", "0"],
+  ["CLK_NULL_EVENT", "__builtin_null_event()"],
+  ["CLK_ENQUEUE_FLAGS_NO_WAIT", "0"],
+  ["CLK_ENQUEUE_FLAGS_WAIT_KERNEL", "1"],
+  ["CLK_ENQUEUE_FLAGS_WAIT_WORK_GROUP", "2"],
+  ["CLK_PROFILING_COMMAND_EXEC_TIME", "1"],
+]);
