@@ -19,7 +19,7 @@ import { recordOf } from "./types.js";
 const MAX_SHAPED_BYTES = 1024;
 const WORD_BYTES = 4;
 /** That of `long16`. */
-const MAX_NATURAL_ALIGNMENT = 128;
+export const MAX_NATURAL_ALIGNMENT = 128;
 
 /** Padding is copied too: a union's type shows only one of its members. */
 function withoutGaps(type: CType): CType {
@@ -41,7 +41,7 @@ function withoutGaps(type: CType): CType {
   return recordOf("Piece", pieces, true);
 }
 
-function shapeOf(guess: CType, size: number): CType {
+export function shapeOf(guess: CType, size: number): CType {
   let element = guess;
   while (element.kind === "array") element = element.element;
   const fits = element.size <= MAX_SHAPED_BYTES && size % element.size === 0;

@@ -33,6 +33,7 @@ const capabilityNeeds: Needs = {
   ImageBuffer: "__opencl_c_images",
   ImageReadWrite: "__opencl_c_read_write_images",
   GenericPointer: "__opencl_c_generic_address_space",
+  DeviceEnqueue: "__opencl_c_device_enqueue",
   Pipes: "__opencl_c_pipes",
   Groups: "__opencl_c_work_group_collective_functions",
   SubgroupDispatch: "__opencl_c_subgroups",

@@ -7,6 +7,7 @@ import { type Argument, callIntoMemory, returnsInMemory } from "../frontend/lowe
 import type { Address } from "../frontend/lower/memory.js";
 import { type CType, functionOf, isAggregate } from "../frontend/types/types.js";
 import type { Value } from "../ir/ir.js";
+import { isClangsBlock } from "./block-kernels.js";
 import type { Body } from "./body.js";
 import { copyForCallee } from "./copy.js";
 import { demand } from "./errors.js";
@@ -58,7 +59,8 @@ export function declareFunction(scope: ModuleScope, outline: FunctionOutline): C
     name: linkage?.name ?? identifier(scope.outline.names.get(id) ?? `function${id}`),
     span: NOWHERE,
     type: functionOf(passedType(result), params, false),
-    linkage: linkage?.kind ?? "internal",
+    linkage:
+      !linkage || (isDefined && isClangsBlock(linkage.name, type)) ? "internal" : linkage.kind,
     isKernel: false,
     isOverloadable: false,
     isLibrary: false,

@@ -101,7 +101,7 @@ function checkParameter(type: CType, name: string): void {
   const isValid =
     type.kind === "pointer"
       ? type.pointee.space !== "private" && type.pointee.space !== "generic"
-      : kindOf(type) !== "bool" && type.kind !== "event" && type.kind !== "reserveId";
+      : kindOf(type) !== "bool" && !["event", "deviceEvent", "reserveId"].includes(type.kind);
   if (!isValid) refuse(`a kernel cannot take ${quoted(type)}, as it does in '${name}'`);
 }
 

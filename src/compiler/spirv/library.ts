@@ -46,6 +46,12 @@ export function callBuiltin(b: Body, name: string, ...args: Operand[]): Operand 
   };
 }
 
+/** Calls a function of the library that gives a scalar or nothing. */
+export function callSymbol({ e }: Body, symbol: string, args: Value[]): Value[] {
+  const declaration = e.symbols.declaration({ kind: "builtin", symbol, perComponent: false });
+  return [e.builder.call(e.symbols.func(declaration), args)];
+}
+
 /** A builtin that answers yes or no, as an integer. */
 export function askBuiltin(b: Body, name: string, ...args: Operand[]): Value {
   const [answer] = callBuiltin(b, name, ...args).values;

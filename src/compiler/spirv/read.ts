@@ -8,6 +8,7 @@ import { completeModule, ModuleSymbols } from "../frontend/lower/module.js";
 import type { Global, Module } from "../ir/ir.js";
 import { link } from "../link.js";
 import type { BuildOptions } from "../options.js";
+import { isClangsBlock } from "./block-kernels.js";
 import { readConstant, readVariable } from "./constants.js";
 import { readFunction } from "./control-flow.js";
 import { demand, refuse, SpirvError } from "./errors.js";
@@ -15,7 +16,7 @@ import { instructionSets, STANDARD_SET, spirvCapabilities, spirvExtensions } fro
 import { declareFunction } from "./functions.js";
 import { KernelReader } from "./kernels.js";
 import { capabilityNames } from "./names.js";
-import { Outline } from "./outline.js";
+import { type EntryPoint, Outline } from "./outline.js";
 import { ModuleScope, type SpirvTarget } from "./scope.js";
 import { announcePointer, readType } from "./types.js";
 import type { Instruction } from "./words.js";
@@ -69,6 +70,11 @@ function checkWhole({ outline, definitions, forwardPointers }: ModuleScope): voi
   demand(!isEmpty || mayLink, "the module has no OpEntryPoint");
 }
 
+function isBlock(scope: ModuleScope, { id, name }: EntryPoint): boolean {
+  const { callable } = scope.get(id, "function");
+  return scope.blockKernels.has(callable) || isClangsBlock(name, callable.type);
+}
+
 function readModule(unit: SpirvUnit, options: BuildOptions, target: SpirvTarget): Module {
   const outline = new Outline(unit.words);
   const library = libraryFor(target.hasFma);
@@ -95,7 +101,9 @@ function readModule(unit: SpirvUnit, options: BuildOptions, target: SpirvTarget)
       fn.head.blame(() => readFunction(scope, fn, callables[index]));
   }
   const reader = new KernelReader(scope);
-  const kernels = outline.entryPoints.map((entry) => entry.inst.blame(() => reader.read(entry)));
+  const kernels = outline.entryPoints.flatMap((entry) =>
+    entry.inst.blame(() => (isBlock(scope, entry) ? [] : reader.read(entry))),
+  );
   checkWhole(scope);
 
   const exported = <T extends { linkage: string }>(all: T[]): T[] =>

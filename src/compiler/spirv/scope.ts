@@ -4,6 +4,7 @@ import type { FunctionDecl } from "../frontend/ast.js";
 import { MAX_ALIGNMENT } from "../frontend/limits.js";
 import type { ModuleSymbols } from "../frontend/lower/module.js";
 import type { CType, FunctionType, PointerType } from "../frontend/types/types.js";
+import type { BlockKernel } from "./block-kernels.js";
 import { demand, refuse } from "./errors.js";
 import type { Claims } from "./features.js";
 import { knownInteger, type Operand } from "./operand.js";
@@ -48,7 +49,10 @@ export class ModuleScope {
   readonly definitions = new Map<number, Definition>();
   /** Announced, and not yet defined. */
   readonly forwardPointers = new Map<number, PointerType>();
+  /** By the function that is enqueued. */
+  readonly blockKernels = new Map<Callable, BlockKernel>();
   variableBytes = 0;
+  hasImages = false;
 
   constructor(
     readonly outline: Outline,

@@ -1,10 +1,12 @@
 /** Reads the `OpType` instructions into the types of OpenCL C, whose layout rules are the same. */
 import { MAX_NESTING, MAX_TYPE_BYTES } from "../frontend/limits.js";
+import { DEVICE_ENQUEUE } from "../frontend/types/enqueue-types.js";
 import { completeRecord, type Member } from "../frontend/types/layout.js";
 import { quoted } from "../frontend/types/names.js";
 import {
   arrayOf,
   type CType,
+  deviceEventType,
   eventType,
   functionOf,
   imageOf,
@@ -14,6 +16,7 @@ import {
   type Parameter,
   pipeOf,
   pointerTo,
+  queueType,
   type RecordType,
   reserveIdType,
   samplerType,
@@ -162,6 +165,17 @@ function readWidth(inst: Instruction, widths: number[]): number {
 
 type TypeReader = (scope: ModuleScope, inst: Instruction, id: number) => CType;
 
+export function expectEnqueue({ target }: ModuleScope): void {
+  demand(target.features.includes(DEVICE_ENQUEUE), "the capability DeviceEnqueue is not supported");
+}
+
+function enqueueHandle(type: CType): TypeReader {
+  return (scope) => {
+    expectEnqueue(scope);
+    return type;
+  };
+}
+
 const typeReaders: Record<string, TypeReader> = {
   TypeVoid: () => voidType,
   TypeBool: () => scalars.bool,
@@ -191,6 +205,8 @@ const typeReaders: Record<string, TypeReader> = {
     return functionOf(result === voidType ? result : expectSized(result), params, false);
   },
   TypeEvent: () => eventType,
+  TypeDeviceEvent: enqueueHandle(deviceEventType),
+  TypeQueue: enqueueHandle(queueType),
   TypeSampler: () => samplerType,
   TypeImage: readImage,
   TypeReserveId: () => reserveIdType,
@@ -212,5 +228,6 @@ export function readType(scope: ModuleScope, inst: Instruction): void {
   const type = reader(scope, inst, id);
   demand(type.depth <= MAX_NESTING, `types are nested more than ${MAX_NESTING} deep`);
   demand(type.size <= MAX_TYPE_BYTES, `it takes more than ${MAX_TYPE_BYTES} bytes`);
+  scope.hasImages ||= type.kind === "image";
   scope.define(id, { kind: "type", type });
 }

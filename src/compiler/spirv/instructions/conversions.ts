@@ -6,6 +6,7 @@ import {
   type CType,
   componentCount,
   componentType,
+  isEnqueueHandle,
   pointerTo,
   scalars,
   voidType,
@@ -89,7 +90,9 @@ const bitcast: Producer = (b, type) => {
 };
 
 const pointerToInteger: Producer = (b, type) => {
-  const pointer = b.pointer();
+  const pointer = b.operand();
+  // LLVM's translator compares queues and events so.
+  demand(pointer.type.kind === "pointer" || isEnqueueHandle(pointer.type), "it needs a pointer");
   expectKind(type, "integer");
   return [convertScalar(b.e, pointer.values[0], pointer.type, componentType(type))];
 };
@@ -98,6 +101,8 @@ const integerToPointer: Producer = (b, type) => {
   const integer = b.scalar("integer");
   // LLVM's translator makes `CLK_NULL_RESERVE_ID` so, and nothing else.
   if (type.kind === "reserveId") return [intConst("i64", 0)];
+  // It makes `CLK_NULL_EVENT` so too.
+  if (isEnqueueHandle(type)) return [convertScalar(b.e, integer.values[0], integer.type, type)];
   demand(type.kind === "pointer", "its result must be a pointer");
   const wide = convertScalar(b.e, integer.values[0], integer.type, scalars.ulong);
   // The integer may be that of a generic pointer, with a tag for this space.

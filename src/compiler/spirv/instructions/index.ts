@@ -13,6 +13,7 @@ import { atomicEffects, atomicProducers } from "./atomics.js";
 import { comparisonProducers } from "./comparisons.js";
 import { compositeProducers } from "./composites.js";
 import { conversionProducers } from "./conversions.js";
+import { enqueueEffects, enqueueProducers } from "./enqueue.js";
 import { extendedInstruction } from "./extended.js";
 import { groupEffects, groupProducers } from "./groups.js";
 import { imageEffects, imageProducers } from "./images.js";
@@ -35,6 +36,7 @@ function producerOf(name: string): Producer {
     ...imageProducers(),
     ...groupProducers(),
     ...pipeProducers(),
+    ...enqueueProducers(),
     ExtInst: extendedInstruction,
     FunctionCall: functionCall,
     ExpectKHR: (b, type) => b.typed(type),
@@ -49,6 +51,7 @@ function effectOf(name: string): Effect | undefined {
     ...imageEffects(),
     ...groupEffects(),
     ...pipeEffects(),
+    ...enqueueEffects(),
     Nop: hint,
     SelectionMerge: hint,
     LifetimeStart: hint,

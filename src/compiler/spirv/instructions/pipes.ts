@@ -10,16 +10,11 @@ import { reserveIdType, scalars } from "../../frontend/types/types.js";
 import type { Value } from "../../ir/ir.js";
 import type { Body, Effect, Producer } from "../body.js";
 import { demand } from "../errors.js";
-import { nextUint } from "../library.js";
+import { callSymbol, nextUint } from "../library.js";
 import { expectType, integerOperand, knownInteger } from "../operand.js";
 import { nextGroup } from "./groups.js";
 
 const ends = { Read: "read", Write: "write" } as const;
-
-function call({ e }: Body, symbol: string, args: Value[]): Value[] {
-  const declaration = e.symbols.declaration({ kind: "builtin", symbol, perComponent: false });
-  return [e.builder.call(e.symbols.func(declaration), args)];
-}
 
 /** Either end will do if none is given. */
 function nextPipe(b: Body, end?: PipeEnd): Value[] {
@@ -45,7 +40,7 @@ function transfer(end: PipeEnd, isReserved: boolean): Producer {
     const packet = { ...nextPacketLayout(b), space };
     const bytes = integerOperand(scalars.uint, packet.size);
     const args = [...pipe, ...place, ...pointer.values, ...bytes.values];
-    return call(b, transferSymbol(end, isReserved, packet), args);
+    return callSymbol(b, transferSymbol(end, isReserved, packet), args);
   };
 }
 
@@ -53,22 +48,22 @@ function reserve(end: PipeEnd, readHolder: (b: Body) => Holder): Producer {
   return (b, type) => {
     expectType(type, reserveIdType);
     const symbol = reserveSymbol(readHolder(b), end);
-    return call(b, symbol, [...nextPipe(b, end), ...nextUint(b).values]);
+    return callSymbol(b, symbol, [...nextPipe(b, end), ...nextUint(b).values]);
   };
 }
 
 function commit(end: PipeEnd, readHolder: (b: Body) => Holder): Effect {
   return (b) => {
     const symbol = commitSymbol(readHolder(b));
-    call(b, symbol, [...nextPipe(b, end), ...b.typed(reserveIdType)]);
+    callSymbol(b, symbol, [...nextPipe(b, end), ...b.typed(reserveIdType)]);
   };
 }
 
 export function pipeProducers(): Record<string, Producer> {
   const producers: Record<string, Producer> = {
-    IsValidReserveId: (b) => call(b, "__is_valid_reserve_id", b.typed(reserveIdType)),
-    GetNumPipePackets: (b) => call(b, "__get_pipe_num_packets", nextPipe(b)),
-    GetMaxPipePackets: (b) => call(b, "__get_pipe_max_packets", nextPipe(b)),
+    IsValidReserveId: (b) => callSymbol(b, "__is_valid_reserve_id", b.typed(reserveIdType)),
+    GetNumPipePackets: (b) => callSymbol(b, "__get_pipe_num_packets", nextPipe(b)),
+    GetMaxPipePackets: (b) => callSymbol(b, "__get_pipe_max_packets", nextPipe(b)),
   };
   for (const [name, end] of Object.entries(ends)) {
     producers[`${name}Pipe`] = transfer(end, false);
