@@ -1,6 +1,7 @@
 /** The steps that the CPU back ends share: from a kernel's IR to the lane code of one variant. */
 import type { Func, Kernel, Module } from "../ir/ir.js";
 import { optimizeKernel } from "../optimize.js";
+import { narrowFences } from "../passes/narrow-fences.js";
 import { usesSubGroups } from "../passes/resolve-sub-groups.js";
 import { layoutProgramData } from "../program-data.js";
 import { type VectorizedKernel, vectorize } from "../spmd/vectorize.js";
@@ -40,6 +41,7 @@ export function generateLaneCode(
     unaskedUnrollBudget: UNASKED_UNROLL_BUDGET,
     sparesBarriers: variant.effort !== "full",
   });
+  narrowFences(fn, target.atomicsAreFences ?? false);
   const programOffsets = layoutProgramData(module).offsets;
   return vectorize(fn, { variant, target, flushSubnormals, programOffsets, isFlat });
 }

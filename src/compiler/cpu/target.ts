@@ -11,6 +11,8 @@ export interface VectorTarget {
   hasFma: boolean;
   /** It has instructions between `half` and `float`. */
   convertsHalves?: boolean;
+  /** An atomic update keeps all accesses on either side of it in order. */
+  atomicsAreFences?: boolean;
 }
 
 /** What native code generation knows of a processor. */

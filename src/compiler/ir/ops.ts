@@ -149,8 +149,17 @@ export const atomicOps = [
 ] as const;
 export type AtomicOp = (typeof atomicOps)[number];
 
-/** C11's fences, as other work-items of the whole device see them, or only those of the group. */
-export const fenceKinds = ["seq_cst", "acq_rel", "group_seq_cst", "group_acq_rel"] as const;
+/**
+ * C11's fences, as other work-items of the whole device see them, or only those of the group.
+ * `leading_seq_cst` is a `seq_cst` that is there only to give the next atomic access that order.
+ */
+export const fenceKinds = [
+  "seq_cst",
+  "leading_seq_cst",
+  "acq_rel",
+  "group_seq_cst",
+  "group_acq_rel",
+] as const;
 export type FenceKind = (typeof fenceKinds)[number];
 
 /** Each takes an `i32` dimension and gives an `i64`, as `get_global_id` and its kin do. */

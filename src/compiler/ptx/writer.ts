@@ -60,6 +60,7 @@ const LOCAL_ARGUMENT_ALIGNMENT = 128;
 
 const fences: Record<FenceKind, string> = {
   seq_cst: "fence.sc.gpu",
+  leading_seq_cst: "fence.sc.gpu",
   acq_rel: "fence.acq_rel.gpu",
   group_seq_cst: "fence.sc.cta",
   group_acq_rel: "fence.acq_rel.cta",

@@ -72,7 +72,8 @@ export function isCpuLevel(text: string): text is CpuLevel {
 export function levelTarget(level: CpuLevel, llvmVersion: number): CpuTarget {
   const { title: _, ...traits } = cpuLevels[level];
   const system = process.platform === "darwin" ? "apple-darwin" : "unknown-linux-gnu";
-  return { ...traits, triple: `${traits.architecture}-${system}`, llvmVersion };
+  const atomicsAreFences = traits.architecture === "x86_64";
+  return { ...traits, atomicsAreFences, triple: `${traits.architecture}-${system}`, llvmVersion };
 }
 
 /**

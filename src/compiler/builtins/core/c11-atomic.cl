@@ -20,7 +20,9 @@ void __ordered_fence(int order, int scope)
 // Every sequentially consistent access follows a fence of that order, as PTX's model has it.
 void __fence_before(int order, int scope)
 {
-    if (order != memory_order_acquire)
+    if (order == memory_order_seq_cst && __spans_device(scope))
+        __ir_fence_leading_seq_cst();
+    else if (order != memory_order_acquire)
         __ordered_fence(order, scope);
 }
 
