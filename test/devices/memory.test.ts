@@ -98,6 +98,7 @@ function testTransfers(backend: Backend) {
   const shape = fc.record({
     kind: fc.constantFrom("write", "read", "copy", "fill"),
     patternBytes: fc.constantFrom(1, 3, 4, 12, 128),
+    hasEqualBytes: fc.boolean(),
     rowBytes: fc.oneof(fc.integer({ min: 0, max: 300 }), fc.constantFrom(140_000, 700_001)),
     rows: fc.integer({ min: 1, max: 3 }),
     slices: fc.integer({ min: 1, max: 2 }),
@@ -122,7 +123,9 @@ function testTransfers(backend: Backend) {
       });
       from.bytes.set(noise.subarray(0, from.bytes.length));
       const expected = Buffer.from(to.bytes.fill(0));
-      const pattern = noise.subarray(0, patternBytes);
+      const pattern = rest.hasEqualBytes
+        ? Buffer.alloc(patternBytes, 0xa7)
+        : noise.subarray(0, patternBytes);
       for (let line = 0; line < rows * slices; line++) {
         const [source, target] = [from, to].map(
           (side) =>

@@ -48,6 +48,7 @@ export const libc = once(() =>
     free: ["void", POINTER],
     madvise: ["int", POINTER, "size_t", "int"],
     memmove: ["void", POINTER, POINTER, "size_t"],
+    memset: ["void", POINTER, "int", "size_t"],
     mmap: ["intptr_t", POINTER, "size_t", "int", "int", "int", "int64_t"],
     mprotect: ["int", POINTER, "size_t", "int"],
     napi_add_env_cleanup_hook: ["int", POINTER, POINTER, POINTER],

@@ -25,6 +25,7 @@ export const poolImports = [
   "close",
   "free",
   "memmove",
+  "memset",
   "munmap",
   "pthread_cond_signal",
   "pthread_cond_timedwait",
@@ -45,6 +46,9 @@ function transfer(code: Routine, payload: Word, firstTile: Word, endTile: Word):
     code.get(payload, transferLayout[name]);
   const patternBytes = field("patternBytes");
   const isFill = code.isSet(patternBytes);
+  const isByteFill = code.equal(patternBytes, 1);
+  const startsWithCopy = code.differ(patternBytes, 1);
+  const repeatsCopies = code.less(1, patternBytes);
   code.count(firstTile, endTile, (tile) => {
     const line = code.div(tile, field("piecesPerRow"));
     const column = code.mul(code.rem(tile, field("piecesPerRow")), field("pieceBytes"));
@@ -57,8 +61,9 @@ function transfer(code: Routine, payload: Word, firstTile: Word, endTile: Word):
     const to = place("to");
     const from = code.select(isFill, code.add(payload, transferLayout.pattern), place("from"));
     const bytes = code.min(field("pieceBytes"), code.sub(field("rowBytes"), column));
-    const done = code.variable(code.select(isFill, patternBytes, bytes));
-    code.call("memmove", to, from, done.get());
+    const done = code.variable(code.select(repeatsCopies, patternBytes, bytes));
+    code.when(isByteFill, () => code.call("memset", to, code.and(code.get(from, 0), 0xff), bytes));
+    code.when(startsWithCopy, () => code.call("memmove", to, from, done.get()));
     code.while(
       () => code.less(done.get(), bytes),
       () => {
