@@ -8,16 +8,9 @@
  */
 import { exitEdges } from "../analysis/loops.js";
 import { counterInputs, type ExitTest } from "../analysis/trip-count.js";
-import {
-  type Block,
-  type Func,
-  isTerminator,
-  type Phi,
-  phis,
-  terminator,
-  type Value,
-} from "../ir/ir.js";
+import { type Func, isTerminator, type Phi, phis, terminator } from "../ir/ir.js";
 import type { CanonicalLoops } from "./canonicalize-loops.js";
+import { BlockCopies } from "./copy-blocks.js";
 import { addInput, appendCopy, inputFrom, pruneBlocks, turnIntoJump } from "./edit.js";
 import { planUnrolling, type UnrollBudget, type UnrollPlan } from "./plan-unrolling.js";
 
@@ -30,27 +23,14 @@ export function unrollLoops(fn: Func, loops: CanonicalLoops, budget: UnrollBudge
   return true;
 }
 
-/** Finds a copy's blocks and values by the originals. An empty one stands for the original. */
-class BodyCopy {
-  readonly blocks = new Map<Block, Block>();
-  readonly values = new Map<Value, Value>();
-
-  block(original: Block): Block {
-    return this.blocks.get(original) ?? original;
-  }
-
-  value(original: Value): Value {
-    return this.values.get(original) ?? original;
-  }
-}
-
 function unroll(fn: Func, plan: UnrollPlan): void {
   const { loop, counted } = plan;
   const [latch] = loop.latches;
   const exitInputs = exitEdges(loop).flatMap(({ from, to }) =>
     phis(to).map((phi) => ({ phi, from, value: inputFrom(phi, from) })),
   );
-  const copies = [new BodyCopy()];
+  // The first, being empty, stands for the original.
+  const copies = [new BlockCopies()];
   while (copies.length < plan.copies) {
     const copy = copyBody(fn, plan, copies[copies.length - 1]);
     for (const { phi, from, value } of exitInputs) {
@@ -73,8 +53,8 @@ function unroll(fn: Func, plan: UnrollPlan): void {
   if (counted) settleTests(copies, counted.test, counted.trips);
 }
 
-function copyBody(fn: Func, { loop }: UnrollPlan, previous: BodyCopy): BodyCopy {
-  const copy = new BodyCopy();
+function copyBody(fn: Func, { loop }: UnrollPlan, previous: BlockCopies): BlockCopies {
+  const copy = new BlockCopies();
   for (const block of loop.blocks) copy.blocks.set(block, { insts: [] });
   const copiedPhis: Phi[] = [];
   for (const [original, block] of copy.blocks) {
@@ -99,7 +79,7 @@ function copyBody(fn: Func, { loop }: UnrollPlan, previous: BodyCopy): BodyCopy 
 }
 
 /** Replaces the counted test by a jump in each copy where its outcome is always the same. */
-function settleTests(copies: BodyCopy[], test: ExitTest, trips: number): void {
+function settleTests(copies: BlockCopies[], test: ExitTest, trips: number): void {
   const isWholeCondition = terminator(test.block).args[0] === test.condition;
   const [exit, stay] = test.leavesOn ? [0, 1] : [1, 0];
   copies.forEach((copy, i) => {
