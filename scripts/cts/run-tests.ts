@@ -22,6 +22,14 @@ export interface Run {
 
 const DEVICE_LINE = "Compute Device Name = ";
 
+/**
+ * Many tests allocate and free hundreds of megabytes for each case, and spend a third of their time
+ * in page faults. This has glibc keep that memory, on huge pages.
+ */
+const GLIBC_TUNABLES = ["hugetlb=1", "mmap_max=0", `trim_threshold=${2 ** 32}`]
+  .map((setting) => `glibc.malloc.${setting}`)
+  .join(":");
+
 export function listTests(binary: string): string[] {
   const lines = execFileSync(binary, ["--list"], { encoding: "utf8" }).split("\n");
   return lines.filter((line) => /^\t\S+$/.test(line)).map((line) => line.trim());
@@ -85,6 +93,7 @@ async function runProcess(run: Run, tests: string[], names: string[]): Promise<s
   // Some suites look for their data beside the binary.
   const child = spawn(run.binary, args, {
     cwd: dirname(run.binary),
+    env: { GLIBC_TUNABLES, ...process.env },
     stdio: ["ignore", "pipe", "pipe"],
   });
   const closed = once(child, "close");
