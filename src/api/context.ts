@@ -8,6 +8,7 @@ import { DeviceBuffer } from "./buffer.js";
 import { checkOptions, invalid } from "./checks.js";
 import type { Command } from "./command.js";
 import { Device, type DeviceType, firstDevice } from "./device.js";
+import { DeviceQueues } from "./device-queues.js";
 import { type ClEvent, UserEvent } from "./event.js";
 import { DeviceImage, type ImageOptions } from "./image.js";
 import { isImageData } from "./image-data.js";
@@ -54,6 +55,8 @@ export class Context extends Resource {
   readonly queue: Queue;
   /** @internal */
   readonly arrayWrites = new ArrayWrites();
+  /** @internal */
+  readonly deviceQueues = new DeviceQueues(this);
 
   /** @internal */
   constructor(devices: readonly Device[], { profiling, check }: ContextOptions) {
@@ -170,6 +173,7 @@ export async function createContext(options: ContextOptions = {}): Promise<Conte
   if (check && (!extras || devices.some(({ type }) => type !== "cpu"))) {
     throw new cl.ClError(cl.CL_INVALID_OPERATION, "'check' needs WeftCL's own CPU device");
   }
+  if (check) await cl.loadCheckedMode();
   const context = new Context(devices, options);
   if (onPrint) {
     extras?.redirectPrintf(context.handle, (text) => {

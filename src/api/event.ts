@@ -8,6 +8,7 @@ export interface Profile {
   queued: bigint;
   submitted: bigint;
   started: bigint;
+  /** That of its last child kernel, if it has any. */
   ended: bigint;
   /** From `started` to `ended`. */
   milliseconds: number;
@@ -156,7 +157,10 @@ export class UserEvent extends ClEvent {
 export function readProfile(driver: Driver, event: Handle): Profile {
   const time = (name: number): bigint => readUlong(driver.getEventProfilingInfo(event, name));
   const started = time(cl.CL_PROFILING_COMMAND_START);
-  const ended = time(cl.CL_PROFILING_COMMAND_END);
+  // Before OpenCL 2.0 a driver knows nothing of child kernels.
+  const ended = time(
+    driver.extras ? cl.CL_PROFILING_COMMAND_COMPLETE : cl.CL_PROFILING_COMMAND_END,
+  );
   return {
     queued: time(cl.CL_PROFILING_COMMAND_QUEUED),
     submitted: time(cl.CL_PROFILING_COMMAND_SUBMIT),

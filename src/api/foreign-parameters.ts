@@ -29,7 +29,9 @@ export async function readParameters(
     const refined = reported.get(name)?.map((parameter, index) => {
       const own = args[index];
       const agrees = own?.name === parameter.name && own.typeName === parameter.typeName;
-      return agrees && hasUnknownType(parameter) ? parameterOf(own) : parameter;
+      return agrees && own.kind !== "queue" && hasUnknownType(parameter)
+        ? parameterOf(own)
+        : parameter;
     });
     if (refined) reported.set(name, refined);
   }
@@ -66,7 +68,13 @@ function readParameter(driver: Driver, kernel: Handle, index: number): Parameter
   const mayWrite = (): boolean =>
     readInt(info(cl.CL_KERNEL_ARG_ACCESS_QUALIFIER)) !== cl.CL_KERNEL_ARG_ACCESS_READ_ONLY;
   if (/^image\dd\w*_t$/.test(typeName)) {
-    return { name, typeName, kind: "image", image: typeName as ImageType, writable: mayWrite() };
+    return {
+      name,
+      typeName,
+      kind: "image",
+      image: typeName.replace("_depth", "") as ImageType,
+      writable: mayWrite(),
+    };
   }
 
   const type = typeNamed(typeName.replace(/\s*\*$/, ""));

@@ -1,4 +1,5 @@
 /** Kernels, and their launches. */
+import type { KernelSignature } from "../compiler/signature.js";
 import type { Handle } from "../driver/index.js";
 import * as cl from "../driver/index.js";
 import {
@@ -27,6 +28,8 @@ export class Kernel<Args = Arguments> {
   readonly #object: { readonly handle: Handle };
   readonly #descriptions: readonly string[];
   readonly #requiredLocalSize?: number[];
+  /** The indices of its `queue_t` arguments, if it needs a device queue at all. */
+  readonly #queueIndices?: number[];
 
   /** @internal */
   constructor(
@@ -34,12 +37,15 @@ export class Kernel<Args = Arguments> {
     object: { readonly handle: Handle },
     name: string,
     parameters: readonly Parameter[],
+    signature?: KernelSignature,
   ) {
     this.name = name;
     this.parameters = parameters;
     this.#context = context;
     this.#object = object;
     this.#descriptions = describeArguments(name, parameters);
+    const queues = signature?.args.flatMap(({ kind }, index) => (kind === "queue" ? index : []));
+    if (signature?.enqueues || queues?.length) this.#queueIndices = queues;
     const required = this.#info(cl.CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
     if (readSize(required) !== 0) {
       this.#requiredLocalSize = [0, 1, 2].map((dimension) => readSize(required, dimension));
@@ -61,6 +67,7 @@ export class Kernel<Args = Arguments> {
       const kernel = this.#object.handle;
       const bindings = bindArguments(context, this, this.#descriptions, args);
       const { global, local, offset } = checkRange(options, this.#requiredLocalSize);
+      if (this.#queueIndices) bindQueues(command, bindings, this.#queueIndices);
       const standIns = createStandIns(command, bindings);
       for (const [index, binding] of bindings.entries()) {
         setArgument(context, kernel, index, binding, standIns);
@@ -99,6 +106,11 @@ export class Kernel<Args = Arguments> {
     const { driver, device } = this.#context;
     return driver.getKernelWorkGroupInfo(this.#object.handle, device.handle, name);
   }
+}
+
+function bindQueues({ queue }: Command, bindings: Binding[], indices: number[]): void {
+  const handle = queue.context.deviceQueues.handleFor(queue.device);
+  for (const index of indices) bindings.splice(index, 0, { kind: "object", handle });
 }
 
 /** The buffers that take the place of a launch's arrays. */

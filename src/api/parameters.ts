@@ -1,5 +1,10 @@
 /** What a kernel takes, in the form that the typed API checks arguments against. */
-import type { DataType, ImageType, KernelArgument } from "../compiler/signature.js";
+import type {
+  DataType,
+  ImageType,
+  KernelArgument,
+  KernelSignature,
+} from "../compiler/signature.js";
 
 export type Parameter = {
   readonly name: string;
@@ -14,8 +19,16 @@ export type Parameter = {
   | { readonly kind: "sampler" }
 );
 
+/**
+ * A `queue_t` is not among them, since every launch gives it the default device queue.
+ * @internal
+ */
+export function parametersOf({ args }: KernelSignature): Parameter[] {
+  return args.flatMap((argument) => (argument.kind === "queue" ? [] : parameterOf(argument)));
+}
+
 /** @internal */
-export function parameterOf(argument: KernelArgument): Parameter {
+export function parameterOf(argument: Exclude<KernelArgument, { kind: "queue" }>): Parameter {
   const { name, typeName } = argument;
   switch (argument.kind) {
     case "value":

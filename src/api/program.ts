@@ -9,7 +9,7 @@ import type { Context } from "./context.js";
 import { readSize, readText } from "./info.js";
 import { Kernel } from "./kernel.js";
 import { compositesOf, type StructType } from "./layouts.js";
-import { type Parameter, parameterOf } from "./parameters.js";
+import { type Parameter, parametersOf } from "./parameters.js";
 import { combine, type ProgramSource } from "./program-source.js";
 import { ContextResource, type ResourceKind } from "./resource.js";
 import { specialize } from "./specialization.js";
@@ -194,8 +194,8 @@ export class Program<Kernels = Record<string, Arguments>> extends ContextResourc
     }
     const object = new KernelObject(this, driver.createKernel(this.handle, name));
     const signature = driver.extras?.kernelSignature(object.handle);
-    const parameters = signature?.args.map(parameterOf) ?? this.#foreignParameters?.get(name) ?? [];
-    return new Kernel(this.context, object, name, parameters);
+    const parameters = signature ? parametersOf(signature) : this.#foreignParameters?.get(name);
+    return new Kernel(this.context, object, name, parameters ?? [], signature);
   }
 }
 

@@ -1,9 +1,11 @@
 /** `weftcl build`. Checking a file and printing its IR, WebAssembly or PTX need no device, and so no LLVM. */
+
 import { toNdRange } from "../api/range.js";
 import { build } from "../compiler/compile.js";
 import type { NdRange } from "../compiler/cpu/launch.js";
 import { generalVariant } from "../compiler/cpu/plan.js";
 import { variantFor } from "../compiler/cpu/variant-for.js";
+import { hostKernels } from "../compiler/enqueue/contract.js";
 import type { Kernel, Module } from "../compiler/ir/ir.js";
 import { printFunc } from "../compiler/ir/print.js";
 import { optimizeKernel } from "../compiler/optimize.js";
@@ -49,7 +51,7 @@ export async function buildFile(file: string, request: BuildRequest): Promise<vo
     return;
   }
   if (!emit && !remarks) {
-    const names = module.kernels.map((kernel) => kernel.signature.name);
+    const names = hostKernels(module).map((kernel) => kernel.signature.name);
     console.log(`${file}: no errors; kernels: ${names.join(", ") || "none"}`);
   }
 

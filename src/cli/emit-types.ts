@@ -1,6 +1,7 @@
 /** `weftcl build --emit types`. */
 
 import { basename } from "node:path";
+import { hostKernels } from "../compiler/enqueue/contract.js";
 import { parseBuildOptions } from "../compiler/options.js";
 import { renderDiagnostics } from "../compiler/render-diagnostics.js";
 import {
@@ -28,7 +29,7 @@ function portableSpirv(
     source: "",
     spirv: built.words,
     options: withoutIncludeFolders(text),
-    kernels: built.module.kernels.map((kernel) => kernel.signature),
+    kernels: hostKernels(built.module).map((kernel) => kernel.signature),
   };
   return { program, diagnostics: built.diagnostics };
 }

@@ -7,7 +7,9 @@
  *         reach, and has no imports.
  */
 import type { Log } from "./diagnostics.js";
-import type { Block, Func, Global, Inst, Kernel, Module, Value } from "./ir/ir.js";
+import { linkBlocks } from "./enqueue/link-blocks.js";
+import { copyBlocks, type Rebind } from "./ir/copy-body.js";
+import type { Func, Global, Kernel, Module } from "./ir/ir.js";
 import { findRecursion, isFunc, type ModuleSymbol, referenceGraph } from "./ir/symbols.js";
 import { spaceOf } from "./ir/types.js";
 import { runInitializers } from "./run-initializers.js";
@@ -41,28 +43,9 @@ function chooseDefinitions(symbols: ModuleSymbol[], log: Log): Map<string, Modul
   return chosen;
 }
 
-type Rebind = <T extends ModuleSymbol>(symbol: T) => T;
-
-function copyBlocks(originals: Block[], rebind: Rebind): Block[] {
-  const blocks = new Map<Block, Block>(originals.map((block) => [block, { insts: [] }]));
-  const copyOf = (block: Block): Block => blocks.get(block) as Block;
-  const insts = new Map<Value, Inst>();
-  for (const [original, block] of blocks) {
-    for (const inst of original.insts) {
-      const copy = { ...inst, block };
-      block.insts.push(copy);
-      insts.set(inst, copy);
-    }
-  }
-  for (const inst of insts.values()) {
-    inst.args = inst.args.map((arg) =>
-      arg.op === "global" ? rebind(arg) : (insts.get(arg) ?? arg),
-    );
-    if (inst.op === "call") inst.callee = rebind(inst.callee);
-    if (inst.op === "phi") inst.from = inst.from.map(copyOf);
-    if ("targets" in inst) inst.targets = inst.targets.map(copyOf);
-  }
-  return [...blocks.values()];
+function rebindKernel(kernel: Kernel, rebind: Rebind): Kernel {
+  const copy = { ...kernel, entry: rebind(kernel.entry) };
+  return kernel.block ? { ...copy, block: { handle: rebind(kernel.block.handle) } } : copy;
 }
 
 /** Copies the chosen symbols into one module, in which every reference is to a copy. */
@@ -87,7 +70,7 @@ function merge(modules: Module[], log: Log): Module {
   }
   const kernels = modules
     .flatMap((module) => module.kernels)
-    .map((kernel) => ({ ...kernel, entry: rebind(kernel.entry) }));
+    .map((kernel) => rebindKernel(kernel, rebind));
   // The mode is the whole kernel's, so code that was not built to flush forbids it.
   const flushSubnormals = modules.every((module) => module.flushSubnormals);
   return { globals, funcs, kernels, flushSubnormals };
@@ -99,7 +82,8 @@ function callableKernels(module: Module): Kernel[] {
 
 function checkKernelNames(module: Module, log: Log): void {
   const names = new Set<string>();
-  for (const { name } of callableKernels(module).map(({ signature }) => signature)) {
+  const named = callableKernels(module).filter(({ block }) => !block);
+  for (const { name } of named.map(({ signature }) => signature)) {
     if (names.has(name))
       log.error(undefined, `kernel '${name}' is defined in more than one program`);
     names.add(name);
@@ -141,7 +125,8 @@ export function link(
     funcs: module.funcs.filter((fn) => graph.has(fn)),
   };
   const initializers = module.kernels.filter((kernel) => kernel.isInitializer);
-  if (options.library || initializers.length === 0) return linked;
+  if (options.library) return linked;
+  if (initializers.length === 0) return linkBlocks(linked);
   if (!runInitializers(linked, initializers, log)) return undefined;
   return link([{ ...linked, kernels: callableKernels(module) }], log, options);
 }

@@ -18,6 +18,8 @@ export interface BuildOptions {
   optimize: boolean;
   uniformWorkGroups: boolean;
   kernelArgInfo: boolean;
+  /** `-g`, which has `enqueue_kernel` tell why it failed. */
+  debug: boolean;
   createLibrary: boolean;
   enableLinkOptions: boolean;
 }
@@ -60,7 +62,7 @@ const flags: Record<string, Flag> = {
   "-w": { takenBy: "compiler", sets: { warnings: "hide" } },
   "-Werror": { takenBy: "compiler", sets: { warnings: "error" } },
   "-cl-kernel-arg-info": { takenBy: "both", sets: { kernelArgInfo: true } },
-  "-g": { takenBy: "both" },
+  "-g": { takenBy: "both", sets: { debug: true } },
   "-create-library": { takenBy: "linker", sets: { createLibrary: true } },
   "-enable-link-options": { takenBy: "linker", sets: { enableLinkOptions: true } },
 };
@@ -122,6 +124,7 @@ function defaultOptions(): BuildOptions {
     optimize: true,
     uniformWorkGroups: false,
     kernelArgInfo: false,
+    debug: false,
     createLibrary: false,
     enableLinkOptions: false,
   };

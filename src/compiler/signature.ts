@@ -58,9 +58,16 @@ export type KernelArgument = ArgumentBase &
     /** The block holds an 8-byte offset from `launch local_arguments`. */
     | { kind: "local"; pointee: DataType }
     /** The block holds the descriptor of `image-layout.ts`, and the image's value is its address. */
-    | { kind: "image"; image: ImageType; access: "read_only" | "write_only" | "read_write" }
+    | {
+        kind: "image";
+        image: ImageType;
+        access: "read_only" | "write_only" | "read_write";
+        isDepth?: boolean;
+      }
     /** The block holds the 8-byte address of what `builtins/pipes/layout.ts` describes. */
     | { kind: "pipe"; packet: DataType; access: "read_only" | "write_only" }
+    /** The block holds the 8-byte handle of a device queue. */
+    | { kind: "queue" }
     /** The block holds the 4-byte `CLK_*` bits of `image-layout.ts`. */
     | { kind: "sampler" }
   );
@@ -73,4 +80,6 @@ export interface KernelSignature {
   requiredLocalSize?: [number, number, number];
   /** As `CL_KERNEL_ATTRIBUTES` gives them. */
   attributes: string;
+  /** It may use a device queue, so its block starts with the context of `enqueue/layout.ts`. */
+  enqueues?: boolean;
 }

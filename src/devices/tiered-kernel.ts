@@ -12,6 +12,7 @@ import { type CodeMaker, type Tier, TieredCode } from "./tiered-code.js";
 export const MAX_VARIANTS = 12;
 /** Code for any image format and sampler is many times larger, so these come before it. */
 const MAX_FORMAT_VARIANTS = 52;
+const MIN_SPECIALIZED_CHILD_ITEMS = 2 ** 16;
 const PREFERRED_GROUP_MULTIPLE = 16;
 
 export interface LaunchPlan {
@@ -20,6 +21,13 @@ export interface LaunchPlan {
   readonly memoryBytes: number;
   readonly variant: Variant;
   readonly tiling: Tiling;
+}
+
+/** Child kernels come in many ranges, and the small ones of a block share the code for any. */
+function childVariant(best: Variant, { globalSize: [x, y, z] }: NdRange): Variant {
+  if (x * y * z >= MIN_SPECIALIZED_CHILD_ITEMS) return best;
+  const { hasSmallBuffers, argumentWords } = best;
+  return { ...generalVariant, hasSmallBuffers, argumentWords };
 }
 
 export class TieredKernel<Code extends Tier, Program extends CodeMaker<Code>>
@@ -64,7 +72,8 @@ export class TieredKernel<Code extends Tier, Program extends CodeMaker<Code>>
       isSameRange(last.range, range) &&
       hasWords(args, last.variant.argumentWords);
     if (isRepeated) return last;
-    const { variant, tiling } = planLaunch(this.facts, range, args, threads, memoryBytes);
+    const { variant: best, tiling } = planLaunch(this.facts, range, args, threads, memoryBytes);
+    const variant = this.definition.block ? childVariant(best, range) : best;
     this.lastPlan = { range, threads, memoryBytes, variant, tiling };
     return this.lastPlan;
   }

@@ -1,11 +1,17 @@
 /** Contexts, and the base of the objects that belong to one. */
+
 import { SpanSet } from "../devices/spans.js";
 import type { Properties } from "./api-types.js";
-import { Checker } from "./check/checker.js";
+import type { Checker } from "./check/checker.js";
+import { checkedMode } from "./checked-mode.js";
 import { readProperties } from "./checks.js";
 import * as cl from "./constants.js";
 import type { ClDevice } from "./device.js";
+import type { DeviceQueue } from "./enqueue/device-queue.js";
 import { ClError } from "./error.js";
+import type { GlContextName } from "./gl/host.js";
+import { GL_PROPERTIES, glContextIn } from "./gl/properties.js";
+import type { ShareGroup } from "./gl/share-group.js";
 import { handles, type InfoTable, int32, int64 } from "./info.js";
 import type { SvmAllocation } from "./memory/svm.js";
 import { ClObject } from "./object.js";
@@ -22,10 +28,14 @@ export class Context extends ClObject {
   readonly home: ClDevice;
   readonly hasOneMemory: boolean;
   readonly svmAllocations = new SpanSet<SvmAllocation>();
+  /** What `get_default_queue` gives. A queue takes itself out when it is released. */
+  readonly defaultQueues = new Map<ClDevice, DeviceQueue>();
   /** Takes the output of its kernels' `printf`. */
   print: (text: Uint8Array) => void;
   /** Present in checked mode, which must be chosen before any queue or program is made. */
   checker: Checker | undefined;
+  /** Present if it was made from an OpenGL context. */
+  shareGroup: ShareGroup | undefined = undefined;
 
   constructor(
     readonly platform: Platform,
@@ -39,7 +49,12 @@ export class Context extends ClObject {
     this.home = this.roots.find((root) => root.description.sharesHostMemory) ?? this.roots[0];
     this.hasOneMemory = this.roots.length === 1;
     this.print = (text): void => platform.environment.print(text);
-    this.checker = platform.environment.checkLog && new Checker(this);
+    if (platform.environment.checkLog) this.startChecking();
+  }
+
+  startChecking(): void {
+    const { Checker } = checkedMode();
+    this.checker ??= new Checker(this);
   }
 
   checks(device: ClDevice): boolean {
@@ -78,6 +93,7 @@ export class Context extends ClObject {
 
   protected dispose(): void {
     this.checker?.close();
+    this.shareGroup?.leave();
     for (const device of this.devices) device.drop();
     for (const callback of this.destructorCallbacks.reverse()) {
       this.platform.scheduler.defer(callback);
@@ -97,26 +113,38 @@ export abstract class ContextObject extends ClObject {
   }
 }
 
-export function checkContextProperties(platform: Platform, properties: Properties): void {
-  const values = readProperties(
-    properties,
-    [cl.CL_CONTEXT_PLATFORM, cl.CL_CONTEXT_INTEROP_USER_SYNC],
-    cl.CL_INVALID_PROPERTY,
-  );
+/** Gives the OpenGL context that they name, if any. `code` refuses an unknown property. */
+export function checkContextProperties(
+  platform: Platform,
+  properties: Properties,
+  code: number = cl.CL_INVALID_PROPERTY,
+): GlContextName | undefined {
+  const known = [cl.CL_CONTEXT_PLATFORM, cl.CL_CONTEXT_INTEROP_USER_SYNC];
+  if (platform.environment.gl) known.push(...GL_PROPERTIES);
+  const values = readProperties(properties, known, code);
   platform.registry.resolve(Platform, values.get(cl.CL_CONTEXT_PLATFORM) ?? platform.handle);
   const userSync = values.get(cl.CL_CONTEXT_INTEROP_USER_SYNC) ?? cl.CL_FALSE;
   if (userSync !== cl.CL_FALSE && userSync !== cl.CL_TRUE) {
     throw new ClError(cl.CL_INVALID_PROPERTY, "CL_CONTEXT_INTEROP_USER_SYNC is not a boolean");
   }
+  return glContextIn(values);
 }
 
 export function createContext(
   devices: readonly ClDevice[],
   properties: Properties,
   notify: ((message: string) => void) | undefined,
+  glContext?: GlContextName,
 ): Context {
   const [{ platform }] = devices;
-  return new Context(platform, [...new Set(devices)], [...(properties ?? [])], notify);
+  const context = new Context(platform, [...new Set(devices)], [...(properties ?? [])], notify);
+  try {
+    context.shareGroup = glContext && platform.environment.gl?.join(glContext);
+  } catch (error) {
+    context.release();
+    throw error;
+  }
+  return context;
 }
 
 export const contextInfo: InfoTable<Context> = {

@@ -3,6 +3,7 @@
 import * as claims from "./capabilities.js";
 import * as cl from "./constants.js";
 import type { ClDevice } from "./device.js";
+import { deviceQueueLimits } from "./enqueue/device-queue.js";
 import { ilInfo } from "./il-info.js";
 import {
   bool,
@@ -109,7 +110,8 @@ const execution: InfoTable<ClDevice> = {
 const language: InfoTable<ClDevice> = {
   [cl.CL_DEVICE_COMPILER_AVAILABLE]: yes,
   [cl.CL_DEVICE_LINKER_AVAILABLE]: yes,
-  [cl.CL_DEVICE_OPENCL_C_VERSION]: () => text(`OpenCL C 1.2 ${claims.PLATFORM_NAME}`),
+  [cl.CL_DEVICE_OPENCL_C_VERSION]: ({ claims: { features } }) =>
+    text(`OpenCL C ${claims.compatibleLanguageVersion(features)} ${claims.PLATFORM_NAME}`),
   [cl.CL_DEVICE_OPENCL_C_ALL_VERSIONS]: (device) =>
     nameVersions(claims.languageVersions(device.claims.features)),
   [cl.CL_DEVICE_OPENCL_C_FEATURES]: (device) => nameVersions(device.features),
@@ -207,12 +209,6 @@ const partitions: InfoTable<ClDevice> = {
 const absentFeatures: InfoTable<ClDevice> = {
   [cl.CL_DEVICE_BUILT_IN_KERNELS]: () => names([]),
   [cl.CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION]: () => nameVersions([]),
-  [cl.CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES]: zero64,
-  [cl.CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES]: zero64,
-  [cl.CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE]: zero32,
-  [cl.CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE]: zero32,
-  [cl.CL_DEVICE_MAX_ON_DEVICE_QUEUES]: zero32,
-  [cl.CL_DEVICE_MAX_ON_DEVICE_EVENTS]: zero32,
 };
 
 export const deviceInfo: InfoTable<ClDevice> = {
@@ -224,5 +220,6 @@ export const deviceInfo: InfoTable<ClDevice> = {
   ...partitions,
   ...ilInfo,
   ...pipeDeviceInfo,
+  ...deviceQueueLimits,
   ...absentFeatures,
 };

@@ -1,7 +1,9 @@
 /** Compiles a file with no device, and makes of it source that needs no other file. */
+
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { build, type Environment } from "../compiler/compile.js";
 import type { Diagnostic } from "../compiler/diagnostics.js";
+import { hostKernels } from "../compiler/enqueue/contract.js";
 import { parseBuildOptions } from "../compiler/options.js";
 import { IncludeInliner } from "../compiler/preprocess/inline-includes.js";
 import type { KernelSignature } from "../compiler/signature.js";
@@ -65,7 +67,7 @@ export function compileFile(path: string, text: string, options: string): FileCo
     fileName,
     source: keepsMeaning ? inlined : original.preprocessed,
     options: withoutIncludeFolders(options),
-    kernels: original.module.kernels.map((kernel) => kernel.signature),
+    kernels: hostKernels(original.module).map((kernel) => kernel.signature),
   };
   return { ...outcome, program };
 }

@@ -1,7 +1,7 @@
 /** Spells a program's structs and kernels as TypeScript types. `api/arguments.ts` takes them all. */
 import { SCALAR_ARRAYS, scalarsWithin } from "../api/arrays.js";
 import { type Composite, compositesOf, isComposite, namedFields } from "../api/layouts.js";
-import { type Parameter, parameterOf } from "../api/parameters.js";
+import { type Parameter, parametersOf } from "../api/parameters.js";
 import { elementOf, isBool } from "../api/values.js";
 import type { DataType, Field, KernelSignature, ScalarName } from "../compiler/signature.js";
 import { capitalized, Names } from "./names.js";
@@ -17,7 +17,7 @@ export class Declarations {
   private readonly names = new Names();
 
   constructor(private readonly kernels: KernelSignature[]) {
-    const types = compositesOf(kernels.flatMap(({ args }) => args.map(parameterOf)));
+    const types = compositesOf(kernels.flatMap(parametersOf));
     // The source's own names go first, so that one made up here never displaces them.
     const names = types.map((type) => type.name && this.names.claim(type.name));
     for (const [index, type] of types.entries()) {
@@ -37,11 +37,12 @@ export class Declarations {
       `export type ${read} = ${objectType(this.members(namedFields(type), "read"))};`,
       `export type ${written} = ${this.input(type)};`,
     ]);
-    const kernels = this.kernels.map(({ name, args }): Member => {
+    const kernels = this.kernels.map((signature): Member => {
+      const { name } = signature;
       const alias = this.names.claim(
         `${capitalized(name).replace(/^\d|[^\p{ID_Continue}$]/gu, "_")}Arguments`,
       );
-      paragraphs.push(`export type ${alias} = ${this.arguments(args.map(parameterOf))};`);
+      paragraphs.push(`export type ${alias} = ${this.arguments(parametersOf(signature))};`);
       return [name, alias];
     });
     const all = kernels.length > 0 ? objectType(kernels) : "Record<never, never>";

@@ -5,7 +5,7 @@ import { openWeftDriver } from "../../src/driver/weft/index.js";
 import { asInt, asSize, asSizes, asText, Bench, cl, expectCode } from "./support.js";
 
 const bench = new Bench();
-const { driver, platform, device, context, queue } = bench;
+const { driver, platform, device, context } = bench;
 const units = (handle) => asInt(driver.getDeviceInfo(handle, cl.CL_DEVICE_MAX_COMPUTE_UNITS));
 
 describe("the platform", () => {
@@ -51,19 +51,6 @@ describe("the platform", () => {
     });
     const list = () => broken.getDeviceIDs(0, cl.CL_DEVICE_TYPE_ALL);
     expectCode(cl.CL_DEVICE_NOT_FOUND, list, /install libllvm15/);
-  });
-
-  test("answers for absent features as the specification's appendix says", () => {
-    expectCode(cl.CL_INVALID_OPERATION, () => driver.createPipe(context, 0, 4, 4, null));
-    expectCode(cl.CL_INVALID_CONTEXT, () => driver.createPipe(queue, 0, 4, 4, null));
-    const onDevice = cl.CL_QUEUE_ON_DEVICE | cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    expectCode(cl.CL_INVALID_QUEUE_PROPERTIES, () =>
-      driver.createCommandQueueWithProperties(context, device, [
-        cl.CL_QUEUE_PROPERTIES,
-        onDevice,
-        0,
-      ]),
-    );
   });
 });
 

@@ -1,10 +1,12 @@
 /** The builtin functions and constants of OpenCL C. Nothing is expanded until it is asked for. */
+
 import { arithmeticBuiltins } from "./core/arithmetic-table.js";
 import { atomicBuiltins } from "./core/atomic-table.js";
 import { bitBuiltins } from "./core/bit-table.js";
 import { findFamilyRows } from "./core/name-families.js";
 import { relationalBuiltins } from "./core/relational-table.js";
 import { workItemBuiltins } from "./core/work-item-table.js";
+import { enqueueBuiltins } from "./enqueue/table.js";
 import { groupBuiltins } from "./groups/table.js";
 import { imageBuiltins } from "./images/table.js";
 import { mathBuiltins } from "./math/table.js";
@@ -23,6 +25,7 @@ export const builtinTables: readonly BuiltinTable[] = [
   atomicBuiltins,
   imageBuiltins,
   groupBuiltins,
+  enqueueBuiltins,
 ];
 
 export function findBuiltin(name: string, options: BuiltinOptions = {}): Overload[] | undefined {
@@ -35,7 +38,7 @@ export function findBuiltin(name: string, options: BuiltinOptions = {}): Overloa
 export function isExtensionBuiltin(name: string): boolean {
   if (/^atomic_(load$|store$|exchange$|compare_|fetch_|flag_)/.test(name)) return true;
   return (
-    [bitBuiltins, groupBuiltins].some((table) => Object.hasOwn(table, name)) ||
+    [bitBuiltins, groupBuiltins, enqueueBuiltins].some((table) => Object.hasOwn(table, name)) ||
     /^(convert_half|(read|write)_imageh$)/.test(name)
   );
 }

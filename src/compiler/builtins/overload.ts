@@ -11,6 +11,7 @@
  * | `__ir_atomic_OP(p, ...)` | `atomic`, in the type that `p` points to (`float` for `xchg` too). |
  * | `__ir_QUERY(dimension)` | `workitem`, as `size_t`: `__ir_global_id(0)`. |
  * | `__ir_work_dim()`, `__ir_barrier()`, `__ir_fence()` | As named. |
+ * | `__ir_arguments()` | The argument block, as `__constant uchar *`. |
  * | `__ir_fence_KIND()` | `fence`, of one of the `fenceKinds`. |
  * | `__ir_sub_group_OP(...)` | `subgroup`, with `uint` for its `i32`. |
  * | `__ir_select(condition, a, b)` | `select`, in the type of `a`. |

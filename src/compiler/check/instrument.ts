@@ -16,6 +16,7 @@ import {
   type Inst,
   type Kernel,
   type Module,
+  phis,
   replaceValues,
   successors,
   type Value,
@@ -29,7 +30,15 @@ import { findRuns, isAccess } from "./access-runs.js";
 import { expandKernel } from "./expand.js";
 import { GuardedRun, type Instrumentation } from "./guard-accesses.js";
 import { imageCallOf } from "./image-calls.js";
-import { type CheckPlan, LAUNCH_BYTES, launchOffset, MAX_SITES, type Site } from "./layout.js";
+import {
+  type CheckPlan,
+  LAUNCH_BYTES,
+  LOG_BATCH,
+  launchOffset,
+  MAX_SITES,
+  type Site,
+} from "./layout.js";
+import { findFillingLoops, needsEmptyLog } from "./log-loops.js";
 import { Origins, unused } from "./origins.js";
 import { Places } from "./places.js";
 import { callCheck, ITEM_BYTES } from "./support.js";
@@ -42,10 +51,10 @@ class Instrumenter implements Instrumentation {
   readonly origins: Origins;
   readonly places: Places;
   readonly item: Value;
-  readonly hasFences: boolean;
   readonly isInLockstep: boolean;
   readonly fn: Func;
   private readonly replacements = new Map<Value, Value>();
+  private loggedAccesses = 0;
 
   constructor(
     module: Module,
@@ -55,7 +64,6 @@ class Instrumenter implements Instrumentation {
     const { fn, hasSubGroupBarriers } = expandKernel({ ...entry, name: signature.name });
     const { offsets } = layoutProgramData(module);
     this.fn = fn;
-    this.hasFences = fn.blocks.some(({ insts }) => insts.some(({ op }) => op === "fence"));
     this.isInLockstep = kernelFacts(kernel).usesSubGroups;
     this.origins = new Origins(fn, signature, offsets);
     const { objects } = this.origins;
@@ -63,20 +71,17 @@ class Instrumenter implements Instrumentation {
 
     const start = new Builder(fn, { insts: [] });
     this.item = start.alloca(ITEM_BYTES, 8);
-    const launch = start.ptradd(
-      start.launch("arguments"),
-      intConst("i64", launchOffset(signature)),
-    );
-    const orderedItems = hasSubGroupBarriers ? SUB_GROUP_WIDTH : 1;
-    callCheck(start, "start_item", this.item, launch, orderedItems, this.hasFences);
-
     const [firstVariable] = offsets.keys();
     this.places = new Places(fn, this.origins, this.item, firstVariable);
-    for (const block of [...fn.blocks]) this.rewrite(block);
-    replaceValues(fn, this.replacements);
-    const [first] = fn.blocks;
-    for (const inst of start.block.insts) inst.block = first;
-    first.insts = [...start.block.insts, ...first.insts];
+    this.rewriteBlocks();
+    this.writeStart(start, hasSubGroupBarriers ? SUB_GROUP_WIDTH : 1);
+  }
+
+  /** The lanes of a sub-group would each need a log, and would lose the order between them. */
+  chooseJudge(): string {
+    if (this.isInLockstep) return "judge_access";
+    this.loggedAccesses++;
+    return "log_access";
   }
 
   addSite(site: Site): number {
@@ -89,11 +94,44 @@ class Instrumenter implements Instrumentation {
     return this.plan.sites.push(site) - 1;
   }
 
+  /** Comes last, since it tells the checks what the kernel has turned out to need. */
+  private writeStart(start: Builder, orderedItems: number): void {
+    const { fn, plan } = this;
+    const offset = intConst("i64", launchOffset(this.kernel.signature));
+    const launch = start.ptradd(start.launch("arguments"), offset);
+    const hasFences = fn.blocks.some(({ insts }) => insts.some(({ op }) => op === "fence"));
+    const locals = plan.objects.filter(({ space }) => space === "local").map(({ use }) => use);
+    const hasPacked = [plan.anyLocal, ...locals].some(({ granule }) => granule === 1);
+    callCheck(start, "start_item", this.item, launch, orderedItems, hasFences, hasPacked);
+    const [first] = fn.blocks;
+    for (const inst of start.block.insts) inst.block = first;
+    first.insts = [...start.block.insts, ...first.insts];
+  }
+
+  private rewriteBlocks(): void {
+    const { fn } = this;
+    const headerOf = findFillingLoops(fn);
+    const headers = new Set<Block>();
+    for (const block of [...fn.blocks]) {
+      const loggedBefore = this.loggedAccesses;
+      this.rewrite(block);
+      const header = headerOf.get(block);
+      if (header && this.loggedAccesses > loggedBefore) headers.add(header);
+    }
+    for (const header of headers) {
+      const body = header.insts.splice(phis(header).length);
+      callCheck(new Builder(fn, header), "judge_log", this.item, LOG_BATCH);
+      header.insts = header.insts.concat(body);
+    }
+    replaceValues(fn, this.replacements);
+  }
+
   private rewrite(block: Block): void {
     const builder = new Builder(this.fn, block);
     const runs = findRuns(block.insts);
     for (const inst of block.insts.splice(0)) {
       builder.position = inst.position;
+      if (needsEmptyLog(inst) && !this.isInLockstep) callCheck(builder, "judge_log", this.item, 1);
       const run = runs.get(inst);
       if (run) {
         const results = new GuardedRun(builder, run, this).write();
@@ -143,6 +181,7 @@ class Instrumenter implements Instrumentation {
 /** Instruments itself when its code or its plan is first asked for. */
 export class CheckedKernel implements Kernel {
   readonly signature: Kernel["signature"];
+  readonly block: Kernel["block"];
   readonly isScalar = true;
   private made: Pick<Instrumenter, "fn" | "plan"> | undefined;
 
@@ -151,6 +190,7 @@ export class CheckedKernel implements Kernel {
     private readonly original: Kernel,
   ) {
     const { signature } = original;
+    this.block = original.block;
     this.signature = { ...signature, argumentBytes: launchOffset(signature) + LAUNCH_BYTES };
   }
 

@@ -51,7 +51,7 @@ export class Origins {
   ) {
     for (const [argument, parameter] of signature.args.entries()) {
       const { kind, name, offset } = parameter;
-      if (kind === "value" || kind === "sampler") continue;
+      if (kind === "value" || kind === "sampler" || kind === "queue") continue;
       if (kind === "pipe") {
         this.arguments.set(offset, this.trusted);
         continue;
@@ -99,6 +99,8 @@ export class Origins {
       this.roots.set(inst, this.add({ name: inst.name, space: "private", size: inst.size }));
       return;
     }
+    // A builtin that is still a call was given none of the program's memory.
+    if (inst.op === "call" && isPointer(inst.type)) this.roots.set(inst, this.trusted);
     const [first, second] = inst.args;
     const isLocalArgument =
       inst.op === "ptradd" && first.op === "launch" && first.value === "local_arguments";

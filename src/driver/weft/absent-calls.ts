@@ -14,8 +14,7 @@ import type { EntryPoints } from "../driver.js";
 import { resolveAll } from "./calls.js";
 import type { SvmName } from "./svm-calls.js";
 
-type AbsentName =
-  "setDefaultDeviceCommandQueue" | "setProgramReleaseCallback" | "createProgramWithBuiltInKernels";
+type AbsentName = "setProgramReleaseCallback" | "createProgramWithBuiltInKernels";
 
 /** A group of entry points, less those of this file and of `svm-calls.ts`. */
 export type Present<Calls> = Omit<Calls, AbsentName | SvmName>;
@@ -28,7 +27,6 @@ export function absentCalls(registry: Registry): Pick<EntryPoints, AbsentName> {
       throw new ClError(cl.CL_INVALID_OPERATION, `the device does not support ${feature}`);
     };
   return {
-    setDefaultDeviceCommandQueue: lacks(Context, "on-device queues"),
     setProgramReleaseCallback: lacks(Program, "program clean-up kernels"),
     createProgramWithBuiltInKernels(handle, devices, names) {
       const context = registry.resolve(Context, handle);

@@ -1,8 +1,11 @@
 /** The entry points for command-queues and events. */
+
 import type { Handle } from "../../runtime/api-types.js";
 import { notNull } from "../../runtime/checks.js";
 import { Context } from "../../runtime/context.js";
 import { ClDevice } from "../../runtime/device.js";
+import { DeviceQueue, setDefaultQueue } from "../../runtime/enqueue/device-queue.js";
+import { answerInfo } from "../../runtime/info.js";
 import type { Platform } from "../../runtime/platform.js";
 import { ClEvent, createUserEvent, eventInfo, profilingInfo } from "../../runtime/queue/event.js";
 import {
@@ -18,6 +21,10 @@ import { infoCall, resolveAll } from "./calls.js";
 
 export function queueCalls({ registry, scheduler }: Platform): Present<QueueCalls> {
   const queue = (handle: Handle): Queue => registry.resolve(Queue, handle);
+  const anyQueue = (handle: Handle): Queue | DeviceQueue => {
+    const found = registry.find(handle);
+    return found instanceof DeviceQueue ? found : queue(handle);
+  };
   const context = (handle: Handle): Context => registry.resolve(Context, handle);
   const device = (handle: Handle): ClDevice => registry.resolve(ClDevice, handle);
   return {
@@ -25,9 +32,12 @@ export function queueCalls({ registry, scheduler }: Platform): Present<QueueCall
       createQueue(context(owner), device(target), flags).handle,
     createCommandQueueWithProperties: (owner, target, properties) =>
       createQueueWithProperties(context(owner), device(target), properties).handle,
-    retainCommandQueue: (handle) => queue(handle).retain(),
-    releaseCommandQueue: (handle) => queue(handle).release(),
-    getCommandQueueInfo: infoCall(registry, Queue, queueInfo),
+    setDefaultDeviceCommandQueue: (owner, target, handle) =>
+      setDefaultQueue(context(owner), device(target), handle),
+    retainCommandQueue: (handle) => anyQueue(handle).retain(),
+    releaseCommandQueue: (handle) => anyQueue(handle).release(),
+    getCommandQueueInfo: (handle, name, capacity) =>
+      answerInfo(queueInfo, anyQueue(handle), name, capacity),
     setCommandQueueProperty: (handle, flags, enable) => queue(handle).changeFlags(flags, enable),
     flush: (handle) => void queue(handle),
     finish: (handle) => block(scheduler, (done) => whenFinished(queue(handle), done)),

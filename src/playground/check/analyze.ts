@@ -1,9 +1,11 @@
 /** Asks the compiler about a source: its diagnostics and kernels, and the code of one kernel. */
-import { parameterOf } from "../../api/parameters.js";
+
+import { parametersOf } from "../../api/parameters.js";
 import { toNdRange } from "../../api/range.js";
 import { build } from "../../compiler/compile.js";
 import { variantFor } from "../../compiler/cpu/variant-for.js";
 import type { Diagnostic } from "../../compiler/diagnostics.js";
+import { hostKernels } from "../../compiler/enqueue/contract.js";
 import type { Kernel, Module } from "../../compiler/ir/ir.js";
 import { kernelFacts, reachableInsts } from "../../compiler/kernel-facts.js";
 import { InvalidOptionsError, parseBuildOptions } from "../../compiler/options.js";
@@ -67,7 +69,7 @@ export function analyze(request: Source): Analysis {
   const { module, diagnostics } = compile(request);
   return {
     problems: diagnostics.map(problemOf),
-    kernels: module?.kernels.map((kernel) => describeKernel(kernel, request.source)),
+    kernels: module && hostKernels(module).map((kernel) => describeKernel(kernel, request.source)),
   };
 }
 
@@ -80,12 +82,12 @@ function problemOf({ severity, message, hint, span }: Diagnostic): Problem {
 }
 
 function describeKernel(kernel: Kernel, source: string): KernelInfo {
-  const { name, args, requiredLocalSize } = kernel.signature;
+  const { name, requiredLocalSize } = kernel.signature;
   const { observesGroups, usesPrintf } = kernelFacts(kernel);
   const required = requiredLocalSize?.findLastIndex((size) => size > 1) ?? 0;
   return {
     name,
-    parameters: args.map(parameterOf),
+    parameters: parametersOf(kernel.signature),
     dimensions: Math.max(required, highestDimension(kernel)) + 1,
     observesGroups,
     usesPrintf,

@@ -1,10 +1,13 @@
 /**
  * A launch of a checked kernel. Its working memory holds the table of objects, and then, starting as
- * zeros, the `Order`, the sites and the shadow.
+ * zeros, the `Order`, the decoys, the sites, the log and the shadow.
  */
 import {
+  ACCESS_BYTES,
   type CheckPlan,
+  DECOY_BYTES,
   LAUNCH_BYTES,
+  LOG_BATCH,
   launchFields,
   launchOffset,
   OBJECT_BYTES,
@@ -15,10 +18,10 @@ import type { NdRange } from "../../compiler/cpu/launch.js";
 import type { Command, DeviceMemory, LaunchCommand, Region } from "../../devices/device.js";
 import * as cl from "../constants.js";
 import { ClError } from "../error.js";
-import type { ClKernel, KernelCode } from "../program/kernel.js";
+import type { KernelCode } from "../program/kernel.js";
 import type { Checker } from "./checker.js";
 import { decodeFindings, groupCounts, type LaunchFacts } from "./decode.js";
-import { ObjectTable } from "./object-table.js";
+import { type CheckedSubject, ObjectTable } from "./object-table.js";
 
 const STAMP_BITS = 64;
 const MAX_GROUPS = 2 ** 28;
@@ -53,11 +56,11 @@ export class CheckedLaunch implements LaunchCommand {
   private readonly table: ObjectTable;
   private readonly facts: LaunchFacts;
   private readonly launchAt: number;
-  private readonly offsets: { order: number; sites: number; shadow: number };
+  private readonly offsets: Record<"order" | "decoys" | "sites" | "log" | "shadow", number>;
 
   constructor(
     private readonly plain: LaunchCommand,
-    kernel: ClKernel,
+    kernel: CheckedSubject,
     { device, executable }: KernelCode,
     plan: CheckPlan,
     private readonly checker: Checker,
@@ -71,8 +74,12 @@ export class CheckedLaunch implements LaunchCommand {
     this.table = new ObjectTable(plan, kernel, device);
     const { rows, shadowBytes } = this.table;
     const order = rows.length * OBJECT_BYTES;
-    const sites = order + ORDER_BYTES;
-    this.offsets = { order, sites, shadow: sites + Math.max(plan.sites.length, 1) * SITE_BYTES };
+    const decoys = order + ORDER_BYTES;
+    const sites = decoys + 2 * DECOY_BYTES;
+    const log = sites + Math.max(plan.sites.length, 1) * SITE_BYTES;
+    // A site is passed at most once between two looks at the log's length.
+    const shadow = log + (LOG_BATCH + plan.sites.length) * ACCESS_BYTES;
+    this.offsets = { order, decoys, sites, log, shadow };
     this.workingBytes = this.offsets.shadow + shadowBytes;
     this.facts = {
       kernel: kernel.signature.name,
@@ -86,9 +93,9 @@ export class CheckedLaunch implements LaunchCommand {
 
   /** To be run in this order. `report` is for when the last has ended. */
   commandsIn(memory: DeviceMemory): { commands: Command[]; report: () => void } {
-    const { order, sites, shadow } = this.offsets;
+    const { order, sites, log, shadow } = this.offsets;
     const table = this.table.encode(memory.address + BigInt(shadow));
-    const found = new Uint8Array(shadow - sites);
+    const found = new Uint8Array(log - sites);
     const zeroed = this.workingBytes - order;
     const { range, memoryBytes } = this;
     const commands: Command[] = [
@@ -106,8 +113,11 @@ export class CheckedLaunch implements LaunchCommand {
     block.set(this.arguments);
     const view = new DataView(block.buffer, launchAt);
     view.setBigUint64(launchFields.objects, address, true);
-    view.setBigUint64(launchFields.order, address + BigInt(offsets.order), true);
-    view.setBigUint64(launchFields.sites, address + BigInt(offsets.sites), true);
+    for (const part of ["order", "decoys", "sites", "log"] as const) {
+      view.setBigUint64(launchFields[part], address + BigInt(offsets[part]), true);
+    }
+    view.setBigUint64(launchFields.packed, address + BigInt(offsets.shadow), true);
+    view.setUint32(launchFields.packedCount, this.table.packedCells, true);
     view.setUint32(launchFields.objectCount, this.table.rows.length, true);
     view.setUint32(launchFields.groupShift, this.facts.groupShift, true);
     return block;

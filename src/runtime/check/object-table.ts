@@ -12,7 +12,15 @@ import * as cl from "../constants.js";
 import type { ClDevice } from "../device.js";
 import { ClImage } from "../memory/image.js";
 import type { MemObject } from "../memory/mem-object.js";
+import type { Arguments } from "../program/arguments.js";
 import type { ClKernel } from "../program/kernel.js";
+
+/** A kernel object, or what stands for one in the launch of a child kernel. */
+export interface CheckedSubject extends Pick<ClKernel, "signature" | "program" | "context"> {
+  arguments: Pick<Arguments, "bindingAt">;
+  /** The buffers of the host's launch, to which a child's captured pointers may lead. */
+  inherited?: readonly { name: string; mem: MemObject }[];
+}
 
 export interface Row {
   name?: string;
@@ -35,13 +43,19 @@ function allocatedRow(mem: MemObject, device: ClDevice): Pick<Row, "base" | "siz
   return { base: Number(mem.addressOn(device)), size: mem.size, flags };
 }
 
-function rowOf(object: MemoryObject, plan: CheckPlan, kernel: ClKernel, device: ClDevice): Row {
+function rowOf(
+  object: MemoryObject,
+  plan: CheckPlan,
+  kernel: CheckedSubject,
+  device: ClDevice,
+): Row {
   const { name, space, argument, programOffset, size = 0 } = object;
   const binding = argument === undefined ? undefined : kernel.arguments.bindingAt(argument);
   const use = combine(object.use, space === "local" ? plan.anyLocal : plan.anyGlobal);
   const row = { name, space, base: 0, size, flags: 0, use };
   if (space === "local") {
-    return { ...row, size: typeof binding === "number" ? binding : size, flags: objectFlags.LOCAL };
+    const flags = objectFlags.LOCAL | (use.granule === 1 ? objectFlags.PACKED : 0);
+    return { ...row, size: typeof binding === "number" ? binding : size, flags };
   }
   if (programOffset !== undefined) {
     const flags = objectFlags.IN_PROGRAM | (space === "constant" ? objectFlags.READ_ONLY : 0);
@@ -68,15 +82,24 @@ function groupOverlapping(rows: Row[]): Row[][] {
 export class ObjectTable {
   readonly rows: Row[];
   shadowBytes = 0;
+  /** The shadow starts with so many cells of packed objects. */
+  readonly packedCells: number;
 
-  constructor(plan: CheckPlan, kernel: ClKernel, device: ClDevice) {
+  constructor(plan: CheckPlan, kernel: CheckedSubject, device: ClDevice) {
     this.rows = plan.objects.map((object) => rowOf(object, plan, kernel, device));
+    for (const { name, mem } of kernel.inherited ?? []) {
+      this.rows.push({ name, space: "global", use: plan.anyGlobal, ...allocatedRow(mem, device) });
+    }
     for (const mem of plan.searches ? kernel.context.svmAllocations.all : []) {
       this.rows.push({ space: "global", use: plan.anyGlobal, ...allocatedRow(mem, device) });
     }
     const having = (flags: number): Row[] => this.rows.filter((row) => row.flags & flags);
+    for (const row of having(objectFlags.PACKED)) this.addShadow([row]);
+    this.packedCells = this.shadowBytes / CELL_BYTES;
     for (const group of groupOverlapping(having(objectFlags.ALLOCATED))) this.addShadow(group);
-    for (const row of having(objectFlags.LOCAL | objectFlags.IN_PROGRAM)) this.addShadow([row]);
+    for (const row of having(objectFlags.LOCAL | objectFlags.IN_PROGRAM)) {
+      if (!row.shadow) this.addShadow([row]);
+    }
   }
 
   encode(shadowAddress: bigint): Uint8Array {
@@ -102,7 +125,7 @@ export class ObjectTable {
     if (!isLocal && !group.some(isWritten)) return;
     let { granule } = group.map(({ use }) => use).reduce(combine);
     while (group.some((row) => (row.base - base) % granule !== 0)) granule /= 2;
-    const granuleBytes = (isLocal || granule > 1 ? 2 : 1) * CELL_BYTES;
+    const granuleBytes = (granule > 1 ? 2 : 1) * CELL_BYTES;
     const shadowOf = (bytes: number): number => Math.floor(bytes / granule) * granuleBytes;
     for (const row of group) {
       row.shadow = { offset: this.shadowBytes + shadowOf(row.base - base), granule };

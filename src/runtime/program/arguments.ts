@@ -8,6 +8,7 @@ import { isSize } from "../checks.js";
 import * as cl from "../constants.js";
 import type { Context } from "../context.js";
 import type { ClDevice } from "../device.js";
+import { DeviceQueue } from "../enqueue/device-queue.js";
 import { ClError } from "../error.js";
 import { hex } from "../info.js";
 import { ClBuffer } from "../memory/buffer.js";
@@ -87,7 +88,8 @@ export class Arguments {
   set(index: number, size: number, value: Uint8Array | null): void {
     const argument = this.at(index);
     // The others change the block only with their bindings.
-    if (argument.kind === "value" || argument.kind === "sampler") this.lastSnapshot = undefined;
+    const { kind } = argument;
+    if (kind === "value" || kind === "sampler" || kind === "queue") this.lastSnapshot = undefined;
     try {
       const binding = this.accept(argument, size, value);
       if (binding !== this.bindings[index]) this.bound = undefined;
@@ -135,6 +137,8 @@ export class Arguments {
         return this.acceptImage(argument, readHandle(size, value));
       case "pipe":
         return this.acceptPipe(argument, readHandle(size, value));
+      case "queue":
+        return this.acceptQueue(argument, readHandle(size, value));
       case "sampler":
         return this.acceptSampler(argument, readHandle(size, value));
     }
@@ -156,6 +160,9 @@ export class Arguments {
     if (image.shape.kind.name !== argument.image) {
       throw new ClError(cl.CL_INVALID_MEM_OBJECT, `the image is an ${image.shape.kind.name}`);
     }
+    if (argument.isDepth && image.format.channelOrder !== cl.CL_DEPTH) {
+      throw new ClError(cl.CL_INVALID_MEM_OBJECT, "the image's channel order is not CL_DEPTH");
+    }
     if (argument.access !== "write_only" && image.flags & cl.CL_MEM_WRITE_ONLY) {
       throw new ClError(cl.CL_INVALID_ARG_VALUE, "it is read, but the image is CL_MEM_WRITE_ONLY");
     }
@@ -176,6 +183,15 @@ export class Arguments {
       cl.CL_INVALID_ARG_VALUE,
       `its packets have ${packet.size} bytes, but the pipe's only ${pipe.packetBytes}`,
     );
+  }
+
+  private acceptQueue({ offset }: KernelArgument, handle: Handle): Binding {
+    const queue = this.context.registry.resolve(DeviceQueue, handle, cl.CL_INVALID_DEVICE_QUEUE);
+    if (queue.context !== this.context) {
+      throw new ClError(cl.CL_INVALID_DEVICE_QUEUE, "the queue belongs to another context");
+    }
+    this.view.setBigUint64(offset, BigInt(handle), true);
+    return null;
   }
 
   private acceptSampler({ offset }: KernelArgument, handle: Handle): Binding {

@@ -1,11 +1,15 @@
 /** A linked program's code. Launches hold it, so a program can be rebuilt or released under them. */
-import { CheckedKernel } from "../../compiler/check/instrument.js";
+
+import type { CheckedKernel } from "../../compiler/check/instrument.js";
 import type { CheckPlan } from "../../compiler/check/layout.js";
-import type { Module } from "../../compiler/ir/ir.js";
+import { hostKernels } from "../../compiler/enqueue/contract.js";
+import { PROFILE_KERNEL } from "../../compiler/enqueue/profile-kernel.js";
+import type { Kernel, Module } from "../../compiler/ir/ir.js";
 import { CompileLimitError } from "../../compiler/limits.js";
 import type { KernelSignature } from "../../compiler/signature.js";
 import type { DeviceKernel, DeviceProgram } from "../../devices/device.js";
-import { SourceLines } from "../check/source-lines.js";
+import type { SourceLines } from "../check/source-lines.js";
+import { checkedMode } from "../checked-mode.js";
 import { askDevice } from "../checks.js";
 import * as cl from "../constants.js";
 import type { ClDevice } from "../device.js";
@@ -28,6 +32,7 @@ export class Executable extends Shared {
   /** For each device that has needed it. Without variables, sub-devices share their root's. */
   private readonly loaded = new Map<ClDevice, DeviceProgram>();
   private partialGroups: boolean | undefined;
+  private isForDebugging: boolean | undefined;
   private checked: CheckedKernel[] | undefined;
   private lines: SourceLines | undefined;
 
@@ -36,7 +41,9 @@ export class Executable extends Shared {
     private readonly binary: Binary,
   ) {
     super();
-    this.signatures = new Map(module.kernels.map(({ signature }) => [signature.name, signature]));
+    this.signatures = new Map(
+      hostKernels(module).map(({ signature }) => [signature.name, signature]),
+    );
     this.variableBytes = module.globals
       .filter(({ type }) => type === "ptr.global")
       .reduce((sum, { size }) => sum + size, 0);
@@ -53,6 +60,23 @@ export class Executable extends Shared {
     return this.partialGroups;
   }
 
+  /** Whether a failed `enqueue_kernel` gives the cause, and not just `CLK_ENQUEUE_FAILURE`. */
+  get tellsEnqueueErrors(): boolean {
+    const { units } = this.binary;
+    this.isForDebugging ??= units.some(({ options }) => checkOptions(options, "build").debug);
+    return this.isForDebugging;
+  }
+
+  /** By the number that its handle holds. */
+  blockKernel(index: number): Kernel | undefined {
+    const kernel: Kernel | undefined = this.module.kernels[index];
+    return kernel?.block && kernel;
+  }
+
+  get profileKernelIndex(): number {
+    return this.module.kernels.findIndex(({ signature }) => signature.name === PROFILE_KERNEL);
+  }
+
   checkPlan(name: string): CheckPlan {
     const kernel = this.checkedKernels().find(({ signature }) => signature.name === name);
     try {
@@ -64,6 +88,7 @@ export class Executable extends Shared {
   }
 
   sourceLines({ origin, context }: Program): SourceLines {
+    const { SourceLines } = checkedMode();
     this.lines ??= new SourceLines(
       origin.kind === "source" ? new TextDecoder().decode(origin.bytes) : undefined,
       this.binary.units.flatMap((unit) => ("source" in unit ? unit.source : [])),
@@ -74,6 +99,7 @@ export class Executable extends Shared {
 
   private checkedKernels(): CheckedKernel[] {
     const { module } = this;
+    const { CheckedKernel } = checkedMode();
     this.checked ??= module.kernels.map((kernel) => new CheckedKernel(module, kernel));
     return this.checked;
   }

@@ -6,7 +6,7 @@ import type { Handle, Room } from "../api-types.js";
 import { HANDLE_BYTES } from "../capabilities.js";
 import { invalidValue, isSize, wantsObjects } from "../checks.js";
 import * as cl from "../constants.js";
-import { ContextObject } from "../context.js";
+import { type Context, ContextObject } from "../context.js";
 import type { ClDevice } from "../device.js";
 import { ClError } from "../error.js";
 import { handles, hex, type InfoTable, int32, int64, text } from "../info.js";
@@ -23,6 +23,17 @@ export interface KernelCode {
   kernel: DeviceKernel;
   /** Present if the code is checked. */
   plan: CheckPlan | undefined;
+}
+
+export function kernelCode(
+  context: Context,
+  executable: Executable,
+  device: ClDevice,
+  name: string,
+): KernelCode {
+  const plan = context.checks(device) ? executable.checkPlan(name) : undefined;
+  const kernel = executable.kernelOn(device, name, plan !== undefined);
+  return { device, executable, kernel, plan };
 }
 
 export class ClKernel extends ContextObject {
@@ -100,9 +111,7 @@ export class ClKernel extends ContextObject {
         `the program of kernel '${name}' has not been built for this device`,
       );
     }
-    const plan = this.context.checks(device) ? executable.checkPlan(name) : undefined;
-    const kernel = executable.kernelOn(device, name, plan !== undefined);
-    this.lastCode = { device, executable, kernel, plan };
+    this.lastCode = kernelCode(this.context, executable, device, name);
     return this.lastCode;
   }
 
@@ -195,6 +204,7 @@ function addressQualifier(argument: KernelArgument): number {
     case "local":
       return cl.CL_KERNEL_ARG_ADDRESS_LOCAL;
     case "value":
+    case "queue":
     case "sampler":
       return cl.CL_KERNEL_ARG_ADDRESS_PRIVATE;
   }

@@ -3,16 +3,21 @@ import type { NdRange, Triple } from "../../compiler/cpu/launch.js";
 import type { LaunchCommand } from "../../devices/device.js";
 import type { NativeKernel, Sizes } from "../api-types.js";
 import { HANDLE_BYTES } from "../capabilities.js";
-import { CheckedLaunch } from "../check/checked-launch.js";
+import { checkedMode } from "../checked-mode.js";
 import { invalidValue, isSize } from "../checks.js";
 import * as cl from "../constants.js";
 import type { ClDevice } from "../device.js";
+import { ChildLaunches } from "../enqueue/child-launches.js";
+import { Family } from "../enqueue/family.js";
+import { familyBytes } from "../enqueue/family-memory.js";
+import { familyRules } from "../enqueue/family-rules.js";
 import { ClError } from "../error.js";
 import type { ClBuffer } from "../memory/buffer.js";
 import { objectAccess } from "../memory/migration.js";
 import type { Order } from "../queue/command.js";
 import { emptyOrder, type Queue } from "../queue/queue.js";
-import type { ClKernel } from "./kernel.js";
+import type { ClKernel, KernelCode } from "./kernel.js";
+import { checkLocalMemory } from "./local-memory.js";
 
 /** Dimensions that the range lacks get `missing`. */
 function triple(sizes: readonly number[], workDim: number, missing: number): Triple {
@@ -111,14 +116,7 @@ export function launch(queue: Queue, type: number, kernel: ClKernel, given: NdRa
   const code = kernel.codeOn(device);
   const bound = kernel.arguments.bind(device, code.executable);
   const range = checkRange(kernel, device, given);
-  const localBytes = code.kernel.localVariableBytes + kernel.arguments.localBytes;
-  if (localBytes > device.description.localMemoryBytes) {
-    throw new ClError(
-      cl.CL_OUT_OF_RESOURCES,
-      `kernel '${kernel.signature.name}' needs ${localBytes} bytes of local memory, ` +
-        `and the device has ${device.description.localMemoryBytes}`,
-    );
-  }
+  checkLocalMemory(kernel.signature, code, kernel.arguments.localBytes);
   if (volume(range.globalSize) === 0) return emptyOrder(type);
   const namedBytes = bound.mems.reduce((sum, mem) => sum + mem.size, 0);
   const work: LaunchCommand = {
@@ -132,11 +130,26 @@ export function launch(queue: Queue, type: number, kernel: ClKernel, given: NdRa
     onCallingThread: queue.runsOnCallingThread,
   };
   const { uses, accesses } = bound;
-  const { checker } = queue.context;
-  if (!checker) return { type, work, uses, accesses };
-  if (!code.plan) checker.noteUncheckedLaunch(device.description.name);
-  const checked = code.plan && new CheckedLaunch(work, kernel, code, code.plan, checker);
-  return { type, work: checked ?? work, uses, accesses };
+  if (kernel.signature.enqueues)
+    return { type, work: familyOf(work, kernel, code), uses, accesses };
+  return { type, work: checkedIfAsked(work, kernel, code), uses, accesses };
+}
+
+function checkedIfAsked(work: LaunchCommand, kernel: ClKernel, code: KernelCode): LaunchCommand {
+  const { checker } = kernel.context;
+  if (!checker) return work;
+  if (code.plan) return new (checkedMode().CheckedLaunch)(work, kernel, code, code.plan, checker);
+  checker.noteUncheckedLaunch(code.device.description.name);
+  return work;
+}
+
+function familyOf(work: LaunchCommand, kernel: ClKernel, code: KernelCode): Family {
+  const rules = familyRules(kernel, code);
+  const memoryBytes = work.memoryBytes + familyBytes(rules);
+  const plain = { ...work, memoryBytes, arguments: work.arguments.slice() };
+  const children = new ChildLaunches(kernel, code, plain);
+  const parent = checkedIfAsked(plain, kernel, code);
+  return new Family(kernel.context, code.device, rules, parent, children);
 }
 
 /** What a launch of this range would get if it gave no local size. */
@@ -181,6 +194,7 @@ export function launchNative({ device, context }: Queue, call: NativeCall): Orde
   const view = new DataView(block.buffer);
   buffers.forEach((buffer, index) => {
     context.checkOwns(buffer, "buffer");
+    buffer.noteUse(false);
     view.setBigUint64(offsets[index], buffer.addressOn(device), true);
   });
   const type = cl.CL_COMMAND_NATIVE_KERNEL;

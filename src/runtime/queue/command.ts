@@ -1,7 +1,9 @@
 /** A node of the graph of commands: some work, what it waits for, and what it keeps alive. */
-import type { Command as DeviceWork, Outcome, Submission } from "../../devices/device.js";
+
+import type { Command as DeviceWork, Submission } from "../../devices/device.js";
 import { fromDeviceError } from "../checks.js";
 import * as cl from "../constants.js";
+import type { Family, FamilyOutcome } from "../enqueue/family.js";
 import { ClError } from "../error.js";
 import { type Access, claim, movesAcross, needsMoves, startMoves } from "../memory/migration.js";
 import type { Shared } from "../object.js";
@@ -9,7 +11,17 @@ import type { Channel } from "./channel.js";
 import { Progress, waitFailure } from "./progress.js";
 import type { Queue } from "./queue.js";
 
-export type Work = DeviceWork | { kind: "host"; run: () => void | Promise<void> };
+/** The command ends with what this gives, or at once. */
+type HostRun = () => void | Promise<void> | Progress;
+
+/** What a queue's streams cannot take, since it needs the JavaScript thread until it has ended. */
+type HostWork = { kind: "host"; run: HostRun } | Family;
+
+export type Work = DeviceWork | HostWork;
+
+export function needsHost(work: Work): work is HostWork {
+  return work.kind === "host" || work.kind === "family";
+}
 
 /** A command as an entry point makes it, checked and ready to be enqueued. */
 export interface Order {
@@ -27,6 +39,8 @@ export interface Times {
   submitted: bigint;
   started: bigint;
   ended: bigint;
+  /** When the last of its child kernels ended, if that is later. */
+  completed?: bigint;
 }
 
 export const NO_WORK: DeviceWork = { kind: "marker" };
@@ -146,15 +160,20 @@ export class Command extends Progress {
   runHere(): void {
     const { work, times } = this;
     if (times) times.submitted = times.started = this.queue.device.backend.now();
-    if (work.kind !== "host") {
+    if (!needsHost(work)) {
       this.endHere();
       return;
     }
     this.reach(cl.CL_RUNNING);
-    this.scheduler.defer(() => this.runOnHost(work.run));
+    if (work.kind === "host") {
+      this.scheduler.defer(() => this.runOnHost(work.run));
+    } else {
+      this.submission = work;
+      this.scheduler.defer(() => work.run((outcome) => this.endOnDevice(outcome)));
+    }
   }
 
-  private runOnHost(run: () => void | Promise<void>): void {
+  private runOnHost(run: HostRun): void {
     const fail = (error: unknown): void => {
       this.fail(new ClError(cl.CL_OUT_OF_RESOURCES, `the native kernel threw ${error}`));
       this.endHere();
@@ -162,10 +181,16 @@ export class Command extends Progress {
     try {
       const result = run();
       if (result instanceof Promise) result.then(() => this.endHere(), fail);
+      else if (result instanceof Progress) result.watch(cl.CL_COMPLETE, () => this.endWith(result));
       else this.endHere();
     } catch (error) {
       fail(error);
     }
+  }
+
+  private endWith({ failure }: Progress): void {
+    if (failure) this.fail(failure);
+    this.endHere();
   }
 
   private endHere(): void {
@@ -173,16 +198,18 @@ export class Command extends Progress {
     this.end();
   }
 
-  endOnDevice({ startTime, endTime, printed, error }: Outcome): void {
+  endOnDevice({ startTime, endTime, completeTime, printed, error, failure }: FamilyOutcome): void {
     const { times, scheduler } = this;
     if (times) {
       times.started = startTime > times.submitted ? startTime : times.submitted;
       times.ended = endTime > times.started ? endTime : times.started;
+      if (completeTime && completeTime > times.ended) times.completed = completeTime;
     }
     scheduler.pause();
     if (printed) scheduler.defer(() => this.queue.context.print(printed));
     if (error?.kind === "cancelled") this.failure ??= fromDeviceError(error);
     else if (error) this.fail(fromDeviceError(error));
+    else if (failure) this.fail(failure);
     this.end();
     scheduler.resume();
   }

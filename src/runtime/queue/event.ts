@@ -98,5 +98,8 @@ export const profilingInfo: InfoTable<ClEvent> = {
   [cl.CL_PROFILING_COMMAND_SUBMIT]: (event) => int64(timesOf(event).submitted),
   [cl.CL_PROFILING_COMMAND_START]: (event) => int64(timesOf(event).started),
   [cl.CL_PROFILING_COMMAND_END]: (event) => int64(timesOf(event).ended),
-  [cl.CL_PROFILING_COMMAND_COMPLETE]: (event) => int64(timesOf(event).ended),
+  [cl.CL_PROFILING_COMMAND_COMPLETE]: (event) => {
+    const { ended, completed = ended } = timesOf(event);
+    return int64(completed);
+  },
 };

@@ -9,7 +9,7 @@ import type { LaunchCommand } from "../../devices/device.js";
 import * as cl from "../constants.js";
 import type { ClDevice } from "../device.js";
 import { Channel } from "./channel.js";
-import type { Command } from "./command.js";
+import { type Command, needsHost } from "./command.js";
 
 export interface Ordering {
   /** A command that `awaitsAll` ends only after all those before it. */
@@ -83,13 +83,13 @@ export class InOrder implements Ordering {
   private mayStart(command: Command): boolean {
     if (command.blockers > 0 || this.onHost) return false;
     // Neither host work nor a move runs in the stream, so they wait until it is empty.
-    const isOutside = command.work.kind === "host" || command.needsMoves();
+    const isOutside = needsHost(command.work) || command.needsMoves();
     return (!isOutside || this.channel.length === 0) && command.gatherMemory();
   }
 
   private start(command: Command): void {
     const { work } = command;
-    if (work.kind === "host" || (work.kind === "marker" && this.channel.length === 0)) {
+    if (needsHost(work) || (work.kind === "marker" && this.channel.length === 0)) {
       this.onHost = command;
       command.runHere();
     } else {
@@ -130,7 +130,7 @@ export class OutOfOrder implements Ordering {
   unblock(command: Command): void {
     if (!command.gatherMemory()) return;
     const { work } = command;
-    if (work.kind === "host" || work.kind === "marker") command.runHere();
+    if (needsHost(work) || work.kind === "marker") command.runHere();
     else command.submit(work, this.shortestChannel());
   }
 

@@ -1,9 +1,11 @@
 /** Command-queues. Commands go to the device as soon as they can, so there is nothing to flush. */
+
 import type { Handle, List, Properties } from "../api-types.js";
 import { checkFlags, invalidValue, readProperties } from "../checks.js";
 import * as cl from "../constants.js";
 import { type Context, ContextObject } from "../context.js";
 import type { ClDevice } from "../device.js";
+import { createDeviceQueue, DeviceQueue } from "../enqueue/device-queue.js";
 import { ClError } from "../error.js";
 import { handles, type InfoTable, int32, int64 } from "../info.js";
 import { Command, NO_WORK, type Order } from "./command.js";
@@ -158,26 +160,28 @@ export function createQueueWithProperties(
   context: Context,
   device: ClDevice,
   properties: Properties,
-): Queue {
+): Queue | DeviceQueue {
   const known = [cl.CL_QUEUE_PROPERTIES, cl.CL_QUEUE_SIZE];
   const values = readProperties(properties, known, cl.CL_INVALID_VALUE);
   const flags = values.get(cl.CL_QUEUE_PROPERTIES) ?? 0;
   checkFlags(flags, HOST_QUEUE_FLAGS + DEVICE_QUEUE_FLAGS, "queue properties");
-  if (flags & cl.CL_QUEUE_ON_DEVICE && flags & cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
-    throw new ClError(cl.CL_INVALID_QUEUE_PROPERTIES, "the device has no on-device queues");
+  const size = values.get(cl.CL_QUEUE_SIZE);
+  if (flags & cl.CL_QUEUE_ON_DEVICE) {
+    return createDeviceQueue(context, device, { flags, size, properties: [...(properties ?? [])] });
   }
-  if (values.has(cl.CL_QUEUE_SIZE)) throw invalidValue("only an on-device queue has a size");
+  if (size !== undefined) throw invalidValue("only an on-device queue has a size");
   return createQueue(context, device, flags, properties);
 }
 
-export const queueInfo: InfoTable<Queue> = {
+export const queueInfo: InfoTable<Queue | DeviceQueue> = {
   [cl.CL_QUEUE_CONTEXT]: (queue) => handles(queue.context),
   [cl.CL_QUEUE_DEVICE]: (queue) => handles(queue.device),
   [cl.CL_QUEUE_REFERENCE_COUNT]: (queue) => int32(queue.referenceCount),
   [cl.CL_QUEUE_PROPERTIES]: (queue) => int64(queue.flags),
   [cl.CL_QUEUE_PROPERTIES_ARRAY]: (queue) => int64(...queue.properties),
-  [cl.CL_QUEUE_DEVICE_DEFAULT]: () => handles(undefined),
-  [cl.CL_QUEUE_SIZE]: () => {
+  [cl.CL_QUEUE_DEVICE_DEFAULT]: ({ context, device }) => handles(context.defaultQueues.get(device)),
+  [cl.CL_QUEUE_SIZE]: (queue) => {
+    if (queue instanceof DeviceQueue) return int32(queue.size);
     throw new ClError(cl.CL_INVALID_COMMAND_QUEUE, "only an on-device queue has a size");
   },
 };

@@ -6,7 +6,7 @@ import { alignUp } from "../../ir/types.js";
 import type { DataType, KernelArgument, KernelSignature, ScalarName } from "../../signature.js";
 import type { FunctionDecl } from "../ast.js";
 import { fieldsOf } from "../types/layout.js";
-import { typeName } from "../types/names.js";
+import { imageTypeName, typeName } from "../types/names.js";
 import {
   type CType,
   isComplete,
@@ -63,7 +63,7 @@ function writtenName({ type, alias }: Qualified): string {
   if (alias) return alias;
   if (type.kind === "pointer") return `${writtenName(type.pointee)}*`;
   if (type.kind === "pipe") return typeName(type.packet);
-  return type.kind === "image" ? type.name : typeName(type);
+  return type.kind === "image" ? imageTypeName(type) : typeName(type);
 }
 
 function reportedQualifiers({ type, isRestrict }: Qualified): KernelArgument["qualifiers"] {
@@ -85,7 +85,8 @@ function kernelArgument({ name, declared }: Parameter, after: number): KernelArg
     size: type.kind === "image" ? IMAGE_DESCRIPTOR_BYTES : type.size,
   };
   if (type.kind === "image") {
-    return { ...common, kind: "image", image: type.name, access: type.access };
+    const { name: image, access, isDepth } = type;
+    return { ...common, kind: "image", image, access, ...(isDepth ? { isDepth } : {}) };
   }
   if (type.kind === "pipe") {
     return { ...common, kind: "pipe", packet: dataType(type.packet), access: type.access };

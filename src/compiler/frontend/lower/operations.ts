@@ -118,7 +118,8 @@ function intrinsic(e: Emitter, { intrinsic, type }: ExprOf<"intrinsic">, args: V
       return result.type === "void" ? [] : [result];
     }
     case "work_dim":
-      return [e.builder.launch("work_dim")];
+    case "arguments":
+      return [e.builder.launch(intrinsic.kind)];
     case "barrier":
       e.builder.sync("barrier");
       return [];
