@@ -183,6 +183,20 @@ KERNEL(fence_for_barrier) {
     mem_fence(CLK_LOCAL_MEM_FENCE);
     a[I] = shared[0]; // data-race
 }
+KERNEL(late_in_a_long_loop) {
+    shared[L] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = 0; k < 20 * n; k++) {
+        shared[k == 1000 ? L / 2 : L] += 1; // data-race
+        if (n < 0)
+            barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}
+KERNEL(read_between_equal_writes) {
+    shared[0] = n;
+    if (L == 0)
+        a[I] = shared[0]; // data-race
+}
 KERNEL(copy_not_awaited) {
     event_t copied = async_work_group_copy(shared, b, 16, 0);
     a[I] = shared[0]; // data-race

@@ -18,3 +18,19 @@ test.for([
   await (await context.build(source)).kernel("k").run(buffers, { global: 1 });
   expect(encode.mock.contexts.at(-1)).toMatchObject({ shadowBytes: times * 4096 });
 });
+
+test.for([
+  ["uchar", 8],
+  ["short", 8],
+  ["int", 4],
+] as const)("the shadow of local memory of %s is %i times its size", async ([type, times]) => {
+  const encode = vi.spyOn(ObjectTable.prototype, "encode");
+  using context = await createContext({ check: true });
+  const source = `kernel void k(local ${type} *given) {
+    local ${type} own[999];
+    *given = own[get_local_id(0)] = 1;
+  }`;
+  await (await context.build(source)).kernel("k").run([{ localBytes: 400 }], { global: 1 });
+  const bytes = 400 + 999 * { uchar: 1, short: 2, int: 4 }[type];
+  expect(encode.mock.contexts.at(-1)).toMatchObject({ shadowBytes: times * bytes });
+});

@@ -59,3 +59,14 @@ KERNEL(collectives) {
     sub_group_barrier(CLK_LOCAL_MEM_FENCE);
     a[I] = work_group_broadcast(shared[0], 3) + work_group_scan_inclusive_add(1);
 }
+KERNEL(a_long_cycle_with_two_entries) {
+    int turns = 0;
+    if (I & 1)
+        goto second;
+first:
+    b[I] = turns;
+second:
+    a[I] = I + 1;
+    if (++turns < 50 * n)
+        goto first;
+}

@@ -6,6 +6,7 @@
  * Needs:  no recursion.
  * Leaves: its input unchanged. A `barrier` has its flags as an operand, unless a builtin made it.
  *         Variables whose accesses are plainly right are values, so pointers can be followed.
+ *         Control flow is reducible, and blocks are in reverse postorder.
  */
 import type { AllocaUses } from "../analysis/private-slices.js";
 import { Builder } from "../ir/builder.js";
@@ -13,10 +14,13 @@ import type { Alloca, Func } from "../ir/ir.js";
 import { divisionOps } from "../ir/ops.js";
 import { bitWidth, intType, isPointer } from "../ir/types.js";
 import { reachableInsts } from "../kernel-facts.js";
+import { pruneBlocks } from "../passes/edit.js";
 import { flatten } from "../passes/flatten.js";
 import { surveyCalls } from "../passes/inline.js";
+import { makeReducible } from "../passes/make-reducible.js";
 import { promoteVariables } from "../passes/promote.js";
 import { imageCallOf } from "./image-calls.js";
+import { readsPacket, withPaddingMarks } from "./packet-reads.js";
 
 /** Each round frees the variables whose addresses were kept in those of the round before. */
 const MAX_PROMOTION_ROUNDS = 8;
@@ -81,12 +85,15 @@ export function expandKernel(entry: Func): Expansion {
   for (const callee of callees.filter(isBuiltin)) {
     if (/^__(scoped_)?barrier\./.test(callee.name)) bodies.set(callee, withBarrierFlags(callee));
     if (callee.name.startsWith("__atomic_store__scoped")) bodies.set(callee, withExchange(callee));
+    if (readsPacket(callee)) bodies.set(callee, withPaddingMarks(callee));
   }
   const kept = new Set(callees.filter(staysCall));
   const fn = flatten(entry, {
     bodies,
     keeps: (inst) => (inst.op === "call" ? kept.has(inst.callee) : divisionOps.has(inst.op)),
   });
+  makeReducible(fn);
+  pruneBlocks(fn);
   for (let round = 0; round < MAX_PROMOTION_ROUNDS; round++) {
     if (!promoteVariables(fn, isPlainlyRight)) break;
   }

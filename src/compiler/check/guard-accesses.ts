@@ -1,12 +1,20 @@
-/** Writes a run of accesses behind the check of its address, and with the update of its shadow. */
+/** Writes a run of accesses behind the check of its address, and has the outcome judged. */
 import type { Builder } from "../ir/builder.js";
 import { boolConst, intConst } from "../ir/constants.js";
 import type { Access, Atomic, Value } from "../ir/ir.js";
 import { bitWidth, byteSize, intType } from "../ir/types.js";
 import { appendCopy } from "../passes/edit.js";
 import { accessedType, type Run, runBytes } from "./access-runs.js";
-import { type CheckPlan, type MemoryObject, type Site, stampBits, type Use } from "./layout.js";
+import {
+  type CheckPlan,
+  type MemoryObject,
+  type Site,
+  stampBits,
+  traitBits,
+  type Use,
+} from "./layout.js";
 import type { Origin, Origins } from "./origins.js";
+import { mayReadPadding } from "./packet-reads.js";
 import type { Place, Places } from "./places.js";
 import { callCheck, type Operand } from "./support.js";
 
@@ -15,17 +23,18 @@ export interface Instrumentation {
   origins: Origins;
   places: Places;
   item: Value;
-  hasFences: boolean;
   /** The work-items of a sub-group run together. */
   isInLockstep: boolean;
   addSite(site: Site): number;
+  /** The check that takes an access to shared memory in the block being written. */
+  chooseJudge(): string;
 }
 
 const actions = { load: "read", store: "write", atomic: "atomic" } as const;
 
 export class GuardedRun {
   private readonly first: Access | Atomic;
-  private readonly pointer: Value;
+  private pointer: Value;
   private readonly origin: Origin;
   private readonly object: MemoryObject | undefined;
   private readonly bytes: number;
@@ -57,20 +66,32 @@ export class GuardedRun {
     this.noteUse();
     const { op, position } = first;
     const site = kernel.addSite({ action: actions[op], position, access: { bytes, align } });
-    if (isSafe) return this.makeWatchedAccesses(site, place);
+    const isMade = isSafe ? boolConst(true) : this.checkAddress(place);
+    if (this.mayBeShared()) return this.makeWatchedAccesses(site, place, isMade);
+    this.call("check_refusal", this.traits(site), place.object, place.offset, isMade);
+    return this.onlyIf(isMade, () => this.makeAccesses());
+  }
 
-    const size = this.object?.size ?? this.call("size_of", place.object);
-    const where = [site, place.object, place.offset, size, bytes, align];
-    const isGood = this.call("check_address", ...where, this.mayBeForbidden());
+  private checkAddress({ object, offset }: Place): Value {
+    const size = this.object?.size ?? this.call("size_of", object);
+    const { bytes, align } = this;
+    return this.call("is_allowed", object, offset, size, bytes, align, this.mayBeForbidden());
+  }
+
+  /** Gives the values that `write` makes, or zeros where the condition fails. */
+  private onlyIf(condition: Value, write: () => Value[]): Value[] {
+    if (condition.op === "const") return write();
+    const { builder } = this;
     const [before, made, after] = [builder.block, builder.newBlock(), builder.newBlock()];
-    builder.branch(isGood, made, after);
+    builder.branch(condition, made, after);
     builder.block = made;
-    const results = this.makeWatchedAccesses(site, place);
+    const values = write();
     builder.jump(after);
     builder.block = after;
-    if (op === "store") return results;
-    return results.map((result) =>
-      builder.phi(result.type, [result, intConst(result.type, 0)], [made, before]),
+    return values.map((value) =>
+      value.type === "void"
+        ? value
+        : builder.phi(value.type, [value, intConst(value.type, 0)], [made, before]),
     );
   }
 
@@ -132,24 +153,49 @@ export class GuardedRun {
     });
   }
 
-  private makeWatchedAccesses(site: number, { object, offset }: Place): Value[] {
-    if (!this.mayBeShared()) return this.makeAccesses();
-    const { first, kernel, pointer } = this;
+  private traits(site: number): number {
+    const { first, writes } = this;
     // An atomic load is a volatile one, and so is the first guess of most loops around an exchange.
     const isAtomic = first.op === "atomic" || (first.op === "load" && first.volatile);
-    const flags = (this.writes ? stampBits.WRITES : 0) | (isAtomic ? stampBits.ATOMIC : 0);
-    const isLocal =
-      pointer.type === "ptr.generic"
-        ? this.call("is_local_object", object)
-        : pointer.type === "ptr.local";
-    const reads = first.op === "atomic" ? first.operation !== "xchg" : !this.writes;
-    const changes = first.op === "store" ? this.differsFromMemory(false) : true;
-    if (isAtomic && kernel.hasFences) this.call("note_atomic");
-    this.call("check_shadow", site, object, offset, this.bytes, flags, isLocal, reads, changes);
-    const results = this.makeAccesses();
-    if (first.op === "store" && kernel.isInLockstep) {
-      this.call("check_overwritten", site, object, offset, isLocal, this.differsFromMemory(true));
+    const reads = first.op === "atomic" ? first.operation !== "xchg" : !writes;
+    return (
+      site |
+      (writes ? stampBits.WRITES : 0) |
+      (isAtomic ? stampBits.ATOMIC : 0) |
+      (reads && !mayReadPadding(first) ? traitBits.READS : 0) |
+      (Math.log2(this.align) << traitBits.ALIGN_SHIFT) |
+      (this.bytes << traitBits.BYTES_SHIFT)
+    );
+  }
+
+  /** Blocks cost compile time, so a refused access is rather sent where it does no harm. */
+  private onlyIfShared(isMade: Value, write: () => Value[]): Value[] {
+    const { builder, pointer } = this;
+    const needsBranch =
+      this.kernel.isInLockstep || this.first.op === "atomic" || pointer.type === "ptr.generic";
+    if (needsBranch) return this.onlyIf(isMade, write);
+    const decoy = builder.cast("bitcast", this.call("decoy", this.writes), pointer.type);
+    this.pointer = builder.select(isMade, pointer, decoy);
+    return write();
+  }
+
+  private makeWatchedAccesses(site: number, { object, offset }: Place, isMade: Value): Value[] {
+    const { first, kernel } = this;
+    const judge = (changes: Operand): Value =>
+      this.call(kernel.chooseJudge(), this.traits(site), object, offset, isMade, changes);
+    if (first.op !== "store") {
+      const results = this.onlyIfShared(isMade, () => this.makeAccesses());
+      judge(true);
+      return results;
     }
+    const [changes, isLost, ...results] = this.onlyIfShared(isMade, () => {
+      const differed = this.differsFromMemory(false);
+      const stores = this.makeAccesses();
+      const differs = kernel.isInLockstep ? this.differsFromMemory(true) : boolConst(false);
+      return [differed, differs, ...stores];
+    });
+    judge(changes);
+    if (kernel.isInLockstep) this.call("check_overwritten", site, object, offset, isLost);
     return results;
   }
 

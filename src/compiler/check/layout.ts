@@ -4,8 +4,18 @@ import { type AddressSpace, alignUp } from "../ir/types.js";
 import type { KernelSignature } from "../signature.js";
 
 /** `Launch`, which follows the kernel's own arguments in their block. */
-export const launchFields = { objects: 0, order: 8, sites: 16, objectCount: 24, groupShift: 28 };
-export const LAUNCH_BYTES = 32;
+export const launchFields = {
+  objects: 0,
+  order: 8,
+  sites: 16,
+  log: 24,
+  decoys: 32,
+  packed: 40,
+  packedCount: 48,
+  objectCount: 52,
+  groupShift: 56,
+};
+export const LAUNCH_BYTES = 64;
 
 export function launchOffset({ argumentBytes }: KernelSignature): number {
   return alignUp(argumentBytes, 8);
@@ -22,10 +32,19 @@ export const objectFlags = {
   ALLOCATED: 4,
   /** Its base is an offset into the program's data. */
   IN_PROGRAM: 8,
+  /** Local memory that is accessed by single bytes: each has both its stamps in one cell. */
+  PACKED: 16,
 };
 
 export const CELL_BYTES = 8;
-export const ORDER_BYTES = 16;
+export const ORDER_BYTES = 24;
+
+/** `Access`, an entry of a work-item's log. A loop has the log judged once it holds a batch. */
+export const ACCESS_BYTES = 16;
+export const LOG_BATCH = 256;
+
+/** Of each of the two places where refused reads and writes go: the largest vector's size. */
+export const DECOY_BYTES = 128;
 
 /** `Finding`: how often a site went wrong in one way, and how it did so first. */
 export const findingFields = { count: 0, object: 4, stamp: 8, offset: 16, detail: 24 };
@@ -41,6 +60,16 @@ export const SITE_BYTES = 6 * FINDING_BYTES;
  */
 export const stampBits = { WRITES: 1 << 16, ATOMIC: 1 << 17, ITEM_SHIFT: 18, EPOCH_SHIFT: 30 };
 export const MAX_SITES = stampBits.WRITES;
+
+/** The _traits_ of an access are the site and flags of its stamp, these flags, and its size. */
+export const traitBits = {
+  READS: 1 << 18,
+  CHANGES: 1 << 19,
+  REFUSED: 1 << 20,
+  /** Three bits for the logarithm of its alignment. */
+  ALIGN_SHIFT: 21,
+  BYTES_SHIFT: 24,
+};
 
 /** The offset of a null or unset pointer: no index brings it inside an object. */
 export const NULL_OFFSET = -(2n ** 62n);

@@ -36,12 +36,26 @@ typedef struct {
 typedef struct {
     ulong released;
     ulong acquired;
+    // The phase that the packed stamps belong to.
+    ulong packed_phase;
 } Order;
+
+typedef struct {
+    ulong offset;
+    // The object's number above the traits.
+    ulong what;
+} Access;
 
 typedef struct {
     __constant Object *objects;
     volatile __global Order *order;
     __global Site *sites;
+    __global Access *log;
+    // Room for the largest vector, twice: zeros, and then bytes that nothing reads.
+    __global uchar *decoys;
+    // The cells of all packed objects.
+    __global ulong *packed;
+    uint packed_count;
     uint object_count;
     uint group_shift;
 } Launch;
@@ -57,10 +71,39 @@ typedef struct {
     ulong id;
     // The bits of stamps that tell apart work-items which can race.
     ulong rival_bits;
+    // The address behind its accesses that wait in the log. The back ends would write a chain of
+    // steps of a pointer out again at each use.
+    ulong log_end;
     int has_fences;
+    int has_packed;
 } Item;
 
-void start_item(Item *item, __constant Launch *launch, uint ordered_items, int has_fences)
+// A packed stamp has 32 bits, and in place of its phase only two flags.
+#define IS_RECENT (1u << EPOCH_SHIFT) // Made since the last barrier on local memory.
+#define IS_OF_GROUP (2u << EPOCH_SHIFT)
+
+// The first work-item to begin a phase of local memory drops what packed stamps said of the last.
+static void age_packed_stamps(Item *item, uint kept_bits)
+{
+    __constant Launch *launch = item->launch;
+    if (!item->has_packed || launch->order->packed_phase == item->local_phase)
+        return;
+    launch->order->packed_phase = item->local_phase;
+#pragma unroll 1
+    for (uint cell = 0; cell < launch->packed_count; cell++)
+        launch->packed[cell] &= (ulong)kept_bits << 32 | kept_bits;
+}
+
+static uint pack_stamp(ulong stamp) { return (uint)stamp | IS_RECENT | IS_OF_GROUP; }
+
+static ulong unpack_stamp(Item *item, uint packed)
+{
+    ulong phase = packed & IS_RECENT ? item->local_phase : packed ? item->first_phase : 0;
+    return phase | (packed & (IS_RECENT - 1));
+}
+
+void start_item(Item *item, __constant Launch *launch, uint ordered_items, int has_fences,
+                int has_packed)
 {
     ulong row = get_group_id(2) * get_num_groups(1) + get_group_id(1);
     ulong group = row * get_num_groups(0) + get_group_id(0);
@@ -70,7 +113,10 @@ void start_item(Item *item, __constant Launch *launch, uint ordered_items, int h
     item->phase = item->local_phase = item->global_phase = item->first_phase;
     item->id = (local_row * get_local_size(0) + get_local_id(0)) << ITEM_SHIFT;
     item->rival_bits = (1ul << EPOCH_SHIFT) - ((ulong)ordered_items << ITEM_SHIFT);
+    item->log_end = (ulong)launch->log;
     item->has_fences = has_fences;
+    item->has_packed = has_packed;
+    age_packed_stamps(item, 0);
 }
 
 static void report(Item *item, uint site, uint fault, uint object, long offset, ulong detail)
@@ -114,18 +160,32 @@ uint find_object(Item *item, ulong address, ulong program_data)
     return nearest;
 }
 
-// Tells whether the access may be made.
-bool check_address(Item *item, uint site, uint object, ulong offset, ulong size, ulong bytes,
-                   ulong align, int may_be_forbidden)
+// How many offsets leave room for an access. All accesses of one size to an object share this.
+static ulong room_for(ulong bytes, ulong size) { return size >= bytes ? size - bytes + 1 : 0; }
+
+bool is_allowed(Item *item, uint object, ulong offset, ulong size, ulong bytes, ulong align,
+                int may_be_forbidden)
 {
-    __constant Object *row = &item->launch->objects[object];
-    bool is_inside = (offset < size) & (offset + bytes <= size);
-    bool is_aligned = (offset & (align - 1)) == 0;
-    bool is_forbidden = may_be_forbidden && (row->flags & READ_ONLY);
-    bool is_good = is_inside & is_aligned & !is_forbidden;
-    if (!is_good)
-        report(item, site, !is_inside ? OUTSIDE : !is_aligned ? MISALIGNED : FORBIDDEN, object, offset, 0);
-    return is_good;
+    bool is_forbidden = may_be_forbidden & ((item->launch->objects[object].flags & READ_ONLY) != 0);
+    return (offset < room_for(bytes, is_forbidden ? 0 : size)) & ((offset & (align - 1)) == 0);
+}
+
+// Where a refused access goes instead.
+ulong decoy(Item *item, bool writes) { return (ulong)(item->launch->decoys + writes * DECOY_BYTES); }
+
+// Why an access is not allowed.
+static uint address_fault(Item *item, uint traits, uint object, ulong offset)
+{
+    bool fits = offset < room_for(traits >> BYTES_SHIFT, size_of(item, object));
+    ulong align = 1ul << (traits >> ALIGN_SHIFT & 7);
+    return !fits ? OUTSIDE : offset & (align - 1) ? MISALIGNED : FORBIDDEN;
+}
+
+// For memory that no other work-item can reach.
+void check_refusal(Item *item, uint traits, uint object, ulong offset, bool is_made)
+{
+    if (!is_made)
+        report(item, traits & (WRITES - 1), address_fault(item, traits, object, offset), object, offset, 0);
 }
 
 // Races, and local memory that nothing wrote
@@ -140,82 +200,120 @@ static bool is_unordered(Item *item, ulong other, bool is_local)
     return (other > visible) & (is_rival | is_other_group);
 }
 
-// Of several reads the first is kept: any write that races with a later one races with it too.
-// Gives the stamp that the read races with, or 0.
-static ulong note_read(Item *item, __global ulong *writer, __global ulong *reader, ulong stamp,
-                       bool is_local)
+// Gives the stamp that an access races with, or 0. Writes that leave the value as it is do not race
+// with each other.
+static ulong find_rival(uint traits, ulong open_write, ulong open_read)
 {
-    ulong written = *writer, read = *reader;
-    if (!(((read & WRITES) != 0) | is_unordered(item, read, is_local)))
-        *reader = stamp;
-    bool conflicts = ((written & WRITES) != 0) & !(written & stamp & ATOMIC);
-    return conflicts & is_unordered(item, written, is_local) ? written : 0;
+    bool meets_write = (open_write != 0) & !(open_write & traits & ATOMIC) & ((traits & CHANGES) != 0);
+    bool meets_read = ((traits & WRITES) != 0) & !(open_read & traits & ATOMIC);
+    return meets_write ? open_write : meets_read ? open_read : 0;
 }
 
-// Writes that leave the value as it is do not race with each other.
-static ulong note_write(Item *item, __global ulong *writer, __global ulong *reader, ulong stamp,
-                        bool is_local, bool changes)
+// Single bytes have one cell, which bounds the shadow's size. In a buffer it holds only one stamp.
+static uint cells_per_granule(__constant Object *row) { return row->granule_shift != 0 ? 2 : 1; }
+
+static __global ulong *cell_at(__constant Object *row, ulong offset)
 {
-    ulong written = *writer, read = *reader;
-    bool meets_write = ((written & WRITES) != 0) & is_unordered(item, written, is_local);
-    bool meets_read = !(read & WRITES) & is_unordered(item, read, is_local);
-    bool both_atomic = written & stamp & ATOMIC;
-    if (!(meets_write & both_atomic))
-        *writer = stamp;
-    ulong racing_read = meets_read & !(read & stamp & ATOMIC) ? read : 0;
-    return meets_write & changes & !both_atomic ? written : racing_read;
+    return row->shadow + (offset >> row->granule_shift) * cells_per_granule(row);
 }
 
-// Single bytes of a buffer have one cell for both stamps, which bounds the shadow's size.
-static uint cells_per_granule(__constant Object *row, bool is_local)
+static bool is_packed(Item *item, __constant Object *row)
 {
-    return is_local | (row->granule_shift != 0) ? 2 : 1;
+    return item->has_packed & ((row->flags & PACKED) != 0);
 }
 
-static ulong note_access(Item *item, __global ulong *writer, __global ulong *reader, ulong stamp,
-                         uint flags, bool is_local, bool changes)
+// Puts an access into the shadow of one granule. Gives the stamp that it races with, or 0.
+static ulong note_access(Item *item, __constant Object *row, __global ulong *cell, uint traits,
+                         bool *is_unwritten)
 {
-    if (flags & WRITES)
-        return note_write(item, writer, reader, stamp, is_local, changes);
-    return note_read(item, writer, reader, stamp, is_local);
+    bool is_local = row->flags & LOCAL, writes = traits & WRITES;
+    uint last = cells_per_granule(row) - 1;
+    ulong written = is_packed(item, row) ? unpack_stamp(item, *cell) : *cell;
+    ulong read = is_packed(item, row) ? unpack_stamp(item, *cell >> 32) : cell[last];
+    *is_unwritten |= is_local & ((traits & READS) != 0) & (written < item->first_phase);
+    ulong open_write = ((written & WRITES) != 0) & is_unordered(item, written, is_local) ? written : 0;
+    ulong open_read = !(read & WRITES) & is_unordered(item, read, is_local) ? read : 0;
+
+    // Of several reads, or atomic writes, the first is kept: what races with a later one races with it.
+    bool keeps_write = open_write & traits & ATOMIC;
+    bool keeps_read = (open_read | (read & WRITES)) != 0;
+    if (!(writes ? keeps_write : keeps_read)) {
+        ulong stamp = item->phase | item->id | (traits & ((1u << ITEM_SHIFT) - 1));
+        if (is_packed(item, row))
+            ((__global uint *)cell)[!writes] = pack_stamp(stamp);
+        else
+            cell[writes ? 0 : last] = stamp;
+    }
+    return find_rival(traits, open_write, open_read);
 }
 
-bool is_local_object(Item *item, uint object)
-{
-    return item->launch->objects[object].flags & LOCAL;
-}
-
-void check_shadow(Item *item, uint site, uint object, ulong offset, ulong bytes, uint flags,
-                  bool is_local, bool reads, bool changes)
+static void judge(Item *item, uint traits, uint object, ulong offset)
 {
     __constant Object *row = &item->launch->objects[object];
-    if (!row->shadow)
-        return;
-    uint cells = cells_per_granule(row, is_local);
-    __global ulong *cell = row->shadow + (offset >> row->granule_shift) * cells;
-    ulong stamp = item->phase | item->id | flags | site;
-    ulong rival = 0, left = bytes >> row->granule_shift;
-    bool is_unwritten = false;
+    ulong rival = 0;
+    uint fault;
+    if (traits & REFUSED) {
+        fault = address_fault(item, traits, object, offset);
+    } else {
+        if (item->has_fences & ((traits & ATOMIC) != 0))
+            item->launch->order->acquired = item->launch->order->released;
+        __global ulong *cell = cell_at(row, offset);
+        uint left = traits >> BYTES_SHIFT >> row->granule_shift;
+        bool is_unwritten = false;
 #pragma unroll 1
-    do {
-        is_unwritten |= is_local & reads & (*cell < item->first_phase);
-        ulong other = note_access(item, cell, cell + cells - 1, stamp, flags, is_local, changes);
-        rival = rival ? rival : other;
-        cell += cells;
-    } while (--left != 0);
-    if ((rival != 0) | is_unwritten)
-        report(item, site, rival ? RACE : UNWRITTEN, object, offset, rival);
+        do {
+            ulong other = note_access(item, row, cell, traits, &is_unwritten);
+            rival = rival ? rival : other;
+            cell += cells_per_granule(row);
+        } while (--left != 0);
+        if ((rival == 0) & !is_unwritten)
+            return;
+        fault = rival ? RACE : UNWRITTEN;
+    }
+    report(item, traits & (WRITES - 1), fault, object, offset, rival);
+}
+
+static bool has_shadow(Item *item, uint object) { return item->launch->objects[object].shadow != 0; }
+
+void judge_access(Item *item, uint traits, uint object, ulong offset, bool is_made, bool changes)
+{
+    if (!is_made | has_shadow(item, object))
+        judge(item, traits | (is_made ? 0 : REFUSED) | (changes ? CHANGES : 0), object, offset);
+}
+
+// A kernel has a copy for every access, so it has no branch, and chooses between constants.
+void log_access(Item *item, uint traits, uint object, ulong offset, bool is_made, bool changes)
+{
+    ulong what = (ulong)object << 32 | traits;
+    ulong made = changes ? what | CHANGES : what, refused = what | REFUSED;
+    ulong step = has_shadow(item, object) * sizeof(Access);
+    __global Access *access = (__global Access *)item->log_end;
+    access->offset = offset;
+    access->what = is_made ? made : refused;
+    item->log_end += is_made ? step : sizeof(Access);
+}
+
+// Empties the log if it holds at least so many accesses.
+void judge_log(Item *item, uint least)
+{
+    __global Access *access = item->launch->log;
+    if (item->log_end < (ulong)(access + least))
+        return;
+#pragma unroll 1
+    do
+        judge(item, access->what, access->what >> 32, access->offset);
+    while ((ulong)++access != item->log_end);
+    item->log_end = (ulong)item->launch->log;
 }
 
 // The lanes of a sub-group store at once, and so see each other only afterwards.
-void check_overwritten(Item *item, uint site, uint object, ulong offset, bool is_local, bool is_lost)
+void check_overwritten(Item *item, uint site, uint object, ulong offset, bool is_lost)
 {
     __constant Object *row = &item->launch->objects[object];
     if (!is_lost || !row->shadow)
         return;
-    volatile __global ulong *shadow = row->shadow;
-    ulong winner = shadow[(offset >> row->granule_shift) * cells_per_granule(row, is_local)];
-    report(item, site, RACE, object, offset, winner);
+    ulong winner = *(volatile __global ulong *)cell_at(row, offset);
+    report(item, site, RACE, object, offset, is_packed(item, row) ? unpack_stamp(item, winner) : winner);
 }
 
 void note_fence(Item *item)
@@ -223,8 +321,6 @@ void note_fence(Item *item)
     volatile __global Order *order = item->launch->order;
     order->released = max(order->released, item->phase | item->id | ((1ul << ITEM_SHIFT) - 1));
 }
-
-void note_atomic(Item *item) { item->launch->order->acquired = item->launch->order->released; }
 
 // Barriers
 
@@ -256,6 +352,7 @@ void leave_barrier(Item *item, uint site, uint flags)
     item->phase += 1ul << EPOCH_SHIFT;
     item->local_phase = flags & CLK_LOCAL_MEM_FENCE ? item->phase : item->local_phase;
     item->global_phase = flags & CLK_GLOBAL_MEM_FENCE ? item->phase : item->global_phase;
+    age_packed_stamps(item, IS_OF_GROUP);
 }
 
 // Divisions and images

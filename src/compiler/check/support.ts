@@ -5,16 +5,22 @@ import { intConst } from "../ir/constants.js";
 import type { Func, Value } from "../ir/ir.js";
 import { parseBuildOptions } from "../options.js";
 import { renderDiagnostics } from "../render-diagnostics.js";
-import { faults, objectFlags, stampBits } from "./layout.js";
+import { DECOY_BYTES, faults, objectFlags, stampBits, traitBits } from "./layout.js";
 import { source } from "./support.generated.js";
 
 /** The size of an `Item`. */
-export const ITEM_BYTES = 64;
+export const ITEM_BYTES = 72;
 
 let functions: Map<string, Func> | undefined;
 
 function compileSupport(): Map<string, Func> {
-  const constants = Object.entries({ ...faults, ...objectFlags, ...stampBits });
+  const constants = Object.entries({
+    ...faults,
+    ...objectFlags,
+    ...stampBits,
+    ...traitBits,
+    DECOY_BYTES,
+  });
   const macros = constants.map(([name, value]) => `-D ${name}=${value}`).join(" ");
   const { module, diagnostics } = compile(
     { name: "support.cl", text: source },
