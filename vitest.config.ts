@@ -14,7 +14,7 @@ const compilerTests = inFolders(
 /** These use whichever back end the CPU device has. The other execution tests run on both at once. */
 const backendTests = [
   ...inFolders("api", "runtime", "lib", "check"),
-  ...["devices/kernels", "icd/hosts", "cli/run"].map((name) => `test/${name}.test.ts`),
+  ...["devices/kernels", "icd/hosts", "icd/gl", "cli/run"].map((name) => `test/${name}.test.ts`),
 ];
 
 const common = { pool: "forks", testTimeout: 120_000, hookTimeout: 120_000 };

@@ -1,7 +1,7 @@
 /** The suites of the Khronos OpenCL-CTS that WeftCL is held to, and how each is run. */
 
 export interface Suite {
-  group: "core" | "numeric" | "images" | "modern" | "rest";
+  group: "core" | "numeric" | "images" | "modern" | "rest" | "gl";
   /** Its binary is `test_NAME`. */
   name: string;
   /** The suite's own flags, which shorten the exhaustive ones. */
@@ -55,4 +55,6 @@ export const SUITES: readonly Suite[] = [
   { group: "modern", name: "cl_ext_cxx_for_opencl" },
   { group: "rest", name: "pipes" },
   { group: "rest", name: "device_execution", flags: "-w" },
+  { group: "gl", name: "gl" },
+  { group: "gl", name: "gles" },
 ];

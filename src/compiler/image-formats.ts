@@ -80,6 +80,12 @@ const supported: { orders: Order[]; types: ChannelType[] }[] = [
   { orders: ["INTENSITY", "LUMINANCE"], types: floatTypes },
 ];
 
+/** Only 2D images and their arrays have these, besides the others. */
+export const depthFormats: readonly ImageFormat[] = [
+  { channelOrder: channelOrders.DEPTH, channelType: channelTypes.UNORM_INT16 },
+  { channelOrder: channelOrders.DEPTH, channelType: channelTypes.FLOAT },
+];
+
 /**
  * The same for every image type and kind of access. Kernels count on an image's data and pitches
  * being multiples of its texel's size.

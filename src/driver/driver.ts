@@ -26,7 +26,9 @@ import type {
 } from "../runtime/api-types.js";
 import type { Finding } from "../runtime/check/finding.js";
 import type { ClError } from "../runtime/error.js";
+import type { GlSharing } from "../runtime/gl/share-group.js";
 import type { CommandCalls } from "./commands.js";
+import type { GlCalls } from "./gl.js";
 
 export interface PlatformCalls {
   getPlatformIDs(room?: Room): Handle[];
@@ -272,7 +274,8 @@ export interface EntryPoints
     ProgramCalls,
     KernelCalls,
     EventCalls,
-    CommandCalls {}
+    CommandCalls,
+    GlCalls {}
 
 export interface Driver extends EntryPoints {
   /** The twin of `waitForEvents` that leaves the event loop free, and holds it open. */
@@ -330,6 +333,8 @@ export interface DriverHooks {
   handles?: HandleAllocator;
   /** Mappings are addresses and not arrays. Host memory may then come with a `byteLength` of 2^53 - 1. */
   mapsToAddresses?: boolean;
+  /** With this the devices have `cl_khr_gl_sharing`. */
+  gl?: GlSharing;
   /** The folder that relative `-I` paths start from, asked at each build. */
   currentFolder?: () => string;
   /** Takes a kernel's `printf` output, before its event completes. */

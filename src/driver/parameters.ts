@@ -70,6 +70,8 @@ export const C_PARAMETERS = {
   /** Name, capacity, value, size. */
   infoOut: ["uint", "word", "pointer", "pointer"],
   programInfoOut: ["uint", "word", "pointer", "pointer"],
+  /** An `infoOut` that also tells whether the size is wanted. */
+  strictInfoOut: ["uint", "word", "pointer", "pointer"],
   /** An `infoOut` whose name is not next to the rest. */
   answerOut: ["word", "pointer", "pointer"],
   /** Capacity, entries, count. */
@@ -80,6 +82,8 @@ export const C_PARAMETERS = {
   flagsOut: ["pointer"],
   /** One size for each of the `dimensions` before it. */
   rangeOut: ["pointer"],
+  /** The type and the name of an OpenGL object. */
+  glObjectOut: ["pointer", "pointer"],
   timeOut: ["pointer"],
   timesOut: ["pointer", "pointer"],
 } as const satisfies Record<string, readonly CType[]>;
@@ -127,6 +131,7 @@ export interface KindArguments extends Record<Kind, unknown[]> {
   nativeKernel: [NativeKernel | null, Bytes, number, List<Handle>, List<number>];
   infoOut: [number, number | undefined];
   programInfoOut: [number, number | undefined];
+  strictInfoOut: [number, number | undefined, boolean];
   answerOut: [number | undefined];
   handlesOut: [Room | undefined];
   formatsOut: [Room | undefined];
@@ -134,6 +139,7 @@ export interface KindArguments extends Record<Kind, unknown[]> {
   pitchesOut: [boolean, boolean];
   flagsOut: [];
   rangeOut: [boolean];
+  glObjectOut: [];
   timeOut: [boolean];
   timesOut: [boolean];
 }

@@ -166,6 +166,17 @@ const rows = {
   enqueueSVMMap: command(131, "blocking", "size", "address", "size"),
   enqueueSVMUnmap: command(132, "address"),
   enqueueSVMMigrateMem: command(139, "addresses", "sizes", "size"),
+
+  getGLContextInfoKHR: call(74, "properties", "infoOut"),
+  createFromGLBuffer: create(66, "handle", "size", "uint"),
+  createFromGLRenderbuffer: create(69, "handle", "size", "uint"),
+  createFromGLTexture: create(108, "handle", "size", "uint", "int", "uint"),
+  createFromGLTexture2D: create(67, "handle", "size", "uint", "int", "uint"),
+  createFromGLTexture3D: create(68, "handle", "size", "uint", "int", "uint"),
+  getGLObjectInfo: call(70, "handle", "glObjectOut"),
+  getGLTextureInfo: call(71, "handle", "strictInfoOut"),
+  enqueueAcquireGLObjects: command(72, "handles"),
+  enqueueReleaseGLObjects: command(73, "handles"),
 };
 
 type ArgumentsOf<Kinds> = Kinds extends [infer First extends Kind, ...infer Rest]

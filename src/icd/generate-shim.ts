@@ -15,7 +15,9 @@ import {
   hasStatusParameter,
   type Returns,
 } from "../driver/table.js";
+import * as gl from "../runtime/gl/constants.js";
 import { stringListQueries } from "../runtime/il-info.js";
+import * as glProtocol from "./gl-protocol.js";
 import * as protocol from "./protocol.js";
 
 /** Gets the names of a kind's C parameters, and of the last count before them. */
@@ -45,7 +47,7 @@ const ATTACHMENTS: Partial<Record<Kind, Attachments>> = {
   input: ([size, bytes]) => [`attach_value(&call, ${bytes}, ${size})`],
   pattern: ([bytes, size]) => [`attach_value(&call, ${bytes}, ${size})`],
   il: ([bytes, size]) => [attach(bytes, size)],
-  color: ([color]) => [attach(color, 16)],
+  color: ([color]) => [`attach_color(&call, ${color})`],
   sources: ([count, texts, lengths]) => [`attach_strings(&call, ${count}, ${texts}, ${lengths})`],
   binaries: ([lengths, binaries], count) => [
     `attach_binaries(&call, ${count}, ${binaries}, ${lengths})`,
@@ -92,6 +94,9 @@ const RESTARTING: EntryName[] = [
   "createContextFromType",
 ];
 
+/** The calls that must see what the calling thread has told OpenGL. */
+const AFTER_GL = /^(createFromGL|enqueueAcquireGL)/;
+
 const DISPATCH_SLOTS = 192;
 
 /** Slots that no row fills, but for those that only return `CL_INVALID_OPERATION`. */
@@ -101,14 +106,9 @@ const OTHER_SLOTS: Record<number, string> = {
   136: "entry_clGetKernelSubGroupInfo",
 };
 
-/** The functions of absent extensions (OpenGL, EGL) that make objects: slot and parameter count. */
+/** The functions that make objects from fences and EGL images: slot and parameter count. */
 const ABSENT_CREATORS: Record<number, number> = {
-  66: 4,
-  67: 6,
-  68: 6,
-  69: 4,
   92: 3,
-  108: 6,
   119: 6,
   122: 4,
 };
@@ -135,6 +135,7 @@ function entryPoint(name: EntryName): string {
   if (hasStatusParameter(row)) parameters.push("int32_t *status");
   const { type, statements } = ENDINGS[row.returns];
   return cFunction(`${type} entry_${cName(name)}(${parameters.join(", ") || "void"})`, [
+    ...(AFTER_GL.test(name) ? ["finish_host_gl()"] : []),
     `const uint64_t words[] = {${names.map((word) => `(uint64_t)${word}`).join(", ") || "0"}}`,
     `struct call call = begin_call(${row.slot}, ${RESTARTING.includes(name)}, words, ${names.length})`,
     ...attachmentsOf(row.kinds, names),
@@ -172,7 +173,9 @@ function dispatchTable(): string {
 
 /** Some loaders also ask for `clGetPlatformInfo` this way. */
 function extensionFunctions(): string {
-  const names = ENTRY_NAMES.filter((name) => /(EXT|KHR)$/.test(name) || name === "getPlatformInfo");
+  const names = ENTRY_NAMES.filter(
+    (name) => /(EXT|KHR)$|GL/.test(name) || name === "getPlatformInfo",
+  );
   const pairs = [
     ["clIcdGetPlatformIDsKHR", "clGetPlatformIDs"],
     ["clCreateProgramWithILKHR", "clCreateProgramWithIL"],
@@ -200,11 +203,19 @@ function cString(text: string): string {
   return `"${Array.from(Buffer.from(text), (byte) => `\\${byte.toString(8)}`).join("")}"`;
 }
 
+function glRequestStruct(): string {
+  const members = glProtocol.GL_REQUEST_FIELDS.map(
+    (field) => `  int64_t ${field.replace(/[A-Z]/g, "_$&").toLowerCase()};\n`,
+  );
+  return `struct gl_request {\n${members.join("")}  char failure[GL_FAILURE_BYTES];\n};\n`;
+}
+
 /** `serverCommand` is the program that runs the server, and its arguments. */
 export function generateHeader(serverCommand: string[]): string {
-  const constants = Object.entries({ ...protocol, ...cl }).filter(
+  const constants = Object.entries({ ...protocol, ...glProtocol, ...cl, ...gl }).filter(
     ([, value]) => typeof value === "number",
   );
   const macros = constants.map(([name, value]) => `#define ${name} (${value})\n`);
-  return `${macros.join("")}#define SERVER_COMMAND ${serverCommand.map(cString).join(", ")}\n`;
+  const command = `#define SERVER_COMMAND ${serverCommand.map(cString).join(", ")}\n`;
+  return [...macros, command, glRequestStruct()].join("");
 }

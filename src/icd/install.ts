@@ -55,7 +55,7 @@ function compileShim(bytecodePath: string): Buffer {
     const sources = shimSources(bytecodePath);
     for (const [name, text] of sources) writeFileSync(join(folder, name), text);
     const units = [...sources.keys()].filter((name) => name.endsWith(".c"));
-    const cc = spawnSync("cc", [...C_FLAGS, "-o", LIBRARY_FILE, ...units], {
+    const cc = spawnSync("cc", [...C_FLAGS, "-o", LIBRARY_FILE, ...units, "-ldl"], {
       cwd: folder,
       encoding: "utf8",
     });

@@ -7,7 +7,7 @@
  */
 
 /** An installed shim outlives an upgrade of the package, so every change to a message raises this. */
-export const PROTOCOL_VERSION = 4;
+export const PROTOCOL_VERSION = 5;
 
 export const SOCKET_DESCRIPTOR = 3;
 export const MEMORY_DESCRIPTOR = 4;
@@ -61,6 +61,8 @@ export const JOB_CALL = 1;
 export const JOB_EVENT_CALLBACK = 2;
 /** Operands: an address and a length. */
 export const JOB_PRINT = 3;
+/** Operand: the address of a request of `gl-protocol.ts`. */
+export const JOB_GL = 4;
 
 /**
  * The host keeps each request that the server has promised to accept again, at a place that follows

@@ -31,6 +31,7 @@ export const commonExtensions = atVersion(
     "cl_khr_int64_extended_atomics",
     "cl_khr_3d_image_writes",
     "cl_khr_image2d_from_buffer",
+    "cl_khr_depth_images",
     "cl_khr_subgroups",
     "cl_khr_subgroup_extended_types",
     "cl_khr_subgroup_shuffle",
@@ -54,6 +55,9 @@ export const extensions = [
   ...commonExtensions,
   ...atVersion([1, 0, 0], ["cl_ext_device_fission", "cl_intel_exec_by_local_thread"]),
 ];
+
+/** Only through the installable driver. */
+export const glExtension: NameVersion = { name: "cl_khr_gl_sharing", version: [1, 0, 0] };
 
 /** Only where Clang is installed. */
 export const cxxExtension: NameVersion = { name: "cl_ext_cxx_for_opencl", version: [1, 0, 0] };
@@ -90,6 +94,11 @@ export const languageFeatures = [
   ...commonFeatures,
   ...atVersion(API_VERSION, ["__opencl_c_pipes", "__opencl_c_device_enqueue"]),
 ];
+
+/** The newest version that takes all older programs. 3.0 is that only where 2.0 is there too. */
+export function compatibleLanguageVersion(features: readonly string[]): string {
+  return supportedStandards(features).includes(200) ? "3.0" : "1.2";
+}
 
 export function languageVersions(features: readonly string[]): NameVersion[] {
   return supportedStandards(features).map((standard) => ({

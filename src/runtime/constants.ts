@@ -531,5 +531,24 @@ export const CL_DEVICE_REFERENCE_COUNT_EXT = 0x4057;
 export const CL_DEVICE_PARTITION_STYLE_EXT = 0x4058;
 export const CL_PARTITION_BY_NAMES_LIST_END_EXT = -1;
 
+// cl_khr_gl_sharing
+export const CL_GL_OBJECT_BUFFER = 0x2000;
+export const CL_GL_OBJECT_TEXTURE2D = 0x2001;
+export const CL_GL_OBJECT_TEXTURE3D = 0x2002;
+export const CL_GL_OBJECT_RENDERBUFFER = 0x2003;
+export const CL_GL_TEXTURE_TARGET = 0x2004;
+export const CL_GL_MIPMAP_LEVEL = 0x2005;
+export const CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR = 0x2006;
+export const CL_DEVICES_FOR_GL_CONTEXT_KHR = 0x2007;
+export const CL_GL_CONTEXT_KHR = 0x2008;
+export const CL_EGL_DISPLAY_KHR = 0x2009;
+export const CL_GLX_DISPLAY_KHR = 0x200a;
+export const CL_WGL_HDC_KHR = 0x200b;
+export const CL_CGL_SHAREGROUP_KHR = 0x200c;
+export const CL_GL_OBJECT_TEXTURE2D_ARRAY = 0x200e;
+export const CL_GL_OBJECT_TEXTURE1D = 0x200f;
+export const CL_GL_OBJECT_TEXTURE1D_ARRAY = 0x2010;
+export const CL_GL_OBJECT_TEXTURE_BUFFER = 0x2011;
+
 // cl_intel_exec_by_local_thread
 export const CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL = 2 ** 31;

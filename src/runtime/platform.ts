@@ -8,6 +8,7 @@ import type { CheckLog } from "./check/checker.js";
 import * as cl from "./constants.js";
 import { ClDevice } from "./device.js";
 import { ClError } from "./error.js";
+import type { GlSharing } from "./gl/share-group.js";
 import {
   hex,
   type InfoTable,
@@ -47,6 +48,8 @@ export interface Environment {
   checkLog?: CheckLog;
   handles?: HandleAllocator;
   mapsToAddresses?: boolean;
+  /** Present where the host can share with OpenGL. */
+  gl?: GlSharing;
   onCommandFailure?(error: ClError): void;
 }
 
@@ -110,9 +113,12 @@ export class Platform extends ClObject {
     return this.cxx.compiler;
   }
 
-  /** Adds those that depend on what is installed. */
+  /** Adds those that depend on the host, and on what is installed. */
   withHostExtensions(extensions: NameVersion[]): NameVersion[] {
-    return this.cxxCompiler ? [...extensions, claims.cxxExtension] : extensions;
+    const all = [...extensions];
+    if (this.environment.gl) all.push(claims.glExtension);
+    if (this.cxxCompiler) all.push(claims.cxxExtension);
+    return all;
   }
 
   private get gpuCount(): number {

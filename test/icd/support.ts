@@ -45,8 +45,8 @@ export function skipWithoutHostTools() {
   skipFor(lack);
 }
 
-export function buildHost(source: string, folder: string) {
+export function buildHost(source: string, folder: string, libraries: string[] = []) {
   const program = join(folder, basename(source, ".c"));
-  execFileSync("cc", [inRepository(source), "-o", program, "-pthread", "-lOpenCL"]);
+  execFileSync("cc", [inRepository(source), "-o", program, "-pthread", "-lOpenCL", ...libraries]);
   return program;
 }

@@ -91,6 +91,7 @@ const QUERIES: Record<QueryKind, (ask: Ask, ...args: never[]) => unknown> = {
   infoOut: askInfo,
   programInfoOut: (ask, name: number, capacity?: number): Uint8Array =>
     name === CL_PROGRAM_BINARIES ? askBinaries(ask, capacity) : askInfo(ask, name, capacity),
+  strictInfoOut: askInfo,
   answerOut: askBytes,
   handlesOut: (ask, room?: Room): Handle[] => Array.from(askList(ask, room), Number),
   formatsOut: (ask, room?: Room): ImageFormat[] =>
@@ -106,6 +107,7 @@ const isQuery = (kind: Kind): kind is QueryKind => kind in QUERIES;
 function outputOf(kind: Kind | undefined, frame: Frame): unknown {
   if (kind === "eventOut" || kind === "flagsOut") return Number(frame.outputs[0]);
   if (kind === "rangeOut") return Array.from(frame.outputs, Number).filter((size) => size > 0);
+  if (kind === "glObjectOut") return Array.from(frame.outputs.subarray(0, 2), Number);
   if (kind === "timeOut") return [frame.outputs[0]];
   if (kind === "timesOut") return [frame.outputs[0], frame.outputs[1]];
   return undefined;

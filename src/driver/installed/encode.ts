@@ -34,7 +34,8 @@ export class Frame {
 }
 
 /** The kinds that need more than one C call, or none, are handled by `bind.ts` and `index.ts`. */
-export type QueryKind = "infoOut" | "programInfoOut" | "answerOut" | "handlesOut" | "formatsOut";
+export type QueryKind =
+  "infoOut" | "programInfoOut" | "strictInfoOut" | "answerOut" | "handlesOut" | "formatsOut";
 
 type Encoders = {
   [Name in Exclude<Kind, QueryKind>]: (frame: Frame, ...args: KindArguments[Name]) => unknown[];
@@ -149,6 +150,7 @@ export const ENCODERS: Encoders = {
   ],
   flagsOut: (frame) => [frame.outputs],
   rangeOut: (frame, wanted) => [wanted ? frame.outputs : null],
+  glObjectOut: (frame) => [frame.outputs, frame.outputs.subarray(1)],
   timeOut: (frame, wanted) => [wanted ? frame.outputs : null],
   timesOut: (frame, wanted) => (wanted ? [frame.outputs, frame.outputs.subarray(1)] : [null, null]),
 };
@@ -157,6 +159,7 @@ export const ENCODERS: Encoders = {
 export const ARGUMENT_COUNTS: Partial<Record<Kind, number>> = {
   blocking: 0,
   flagsOut: 0,
+  glObjectOut: 0,
   value: 2,
   pattern: 2,
   binaries: 2,

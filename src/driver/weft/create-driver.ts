@@ -8,6 +8,7 @@ import { absentCalls } from "./absent-calls.js";
 import { commandCalls } from "./command-calls.js";
 import { eventCalls, queueCalls } from "./event-calls.js";
 import { createExtras } from "./extras.js";
+import { glCalls } from "./gl-calls.js";
 import { memoryCalls } from "./memory-calls.js";
 import { contextCalls, platformCalls } from "./platform-calls.js";
 import { kernelCalls, programCalls } from "./program-calls.js";
@@ -28,6 +29,7 @@ export function createDriver(environment: Environment): Driver & { extras: Drive
     ...transferCalls(platform.registry),
     ...commandCalls(platform.registry),
     ...svmCalls(platform.registry),
+    ...glCalls(platform),
     ...absentCalls(platform.registry),
     waitForEventsAsync: (events) =>
       new Promise((resolve, reject) => {

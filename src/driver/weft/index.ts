@@ -10,6 +10,8 @@ import { findClang } from "./clang.js";
 import { createDriver } from "./create-driver.js";
 import { readInclude } from "./read-include.js";
 
+export { prepareProcessChecks } from "./check-log.js";
+
 /** Cheap: devices are opened when they are first asked for. */
 export function openWeftDriver(hooks: DriverHooks = {}): Driver & { extras: DriverExtras } {
   const { currentFolder = process.cwd } = hooks;
@@ -25,6 +27,7 @@ export function openWeftDriver(hooks: DriverHooks = {}): Driver & { extras: Driv
     checkLog: openCheckLog(),
     handles: hooks.handles,
     mapsToAddresses: hooks.mapsToAddresses,
+    gl: hooks.gl,
     onCommandFailure: hooks.onCommandFailure,
   });
 }

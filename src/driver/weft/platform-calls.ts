@@ -70,14 +70,15 @@ export function contextCalls(platform: Platform): ContextCalls {
   const { registry } = platform;
   return {
     createContext(properties, devices, notify) {
-      checkContextProperties(platform, properties);
+      const gl = checkContextProperties(platform, properties);
       const callback = checkNotify(notify);
-      return createContext(resolveAll(registry, ClDevice, devices), properties, callback).handle;
+      return createContext(resolveAll(registry, ClDevice, devices), properties, callback, gl)
+        .handle;
     },
     createContextFromType(properties, type, notify) {
-      checkContextProperties(platform, properties);
+      const gl = checkContextProperties(platform, properties);
       const callback = checkNotify(notify);
-      return createContext(platform.findDevices(type), properties, callback).handle;
+      return createContext(platform.findDevices(type), properties, callback, gl).handle;
     },
     retainContext: (handle) => registry.resolve(Context, handle).retain(),
     releaseContext: (handle) => registry.resolve(Context, handle).release(),

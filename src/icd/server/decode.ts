@@ -84,7 +84,7 @@ function notify<Callback>(
   return userData === 0n ? undefined : null;
 }
 
-function answerOut(call: Call): number | undefined {
+function answerOut(call: Call): [capacity: number | undefined, wantsSize: boolean] {
   const capacity = call.number();
   const value = call.pointer();
   const size = call.pointer();
@@ -92,7 +92,7 @@ function answerOut(call: Call): number | undefined {
     call.store(value, answer);
     call.storeInteger(size, answer.length, 8);
   };
-  return value === 0n ? undefined : capacity;
+  return [value === 0n ? undefined : capacity, size !== 0n];
 }
 
 /** The host's value is an array of pointers, one for each device, that say where the binaries go. */
@@ -262,12 +262,13 @@ export const DECODERS: { [Name in Kind]: Decoder<Name> } = {
     return [pointer === 0n ? null : run, args, size, mems, agreeing(call.count, offsets)];
   },
 
-  infoOut: (call) => [call.number(), answerOut(call)],
+  infoOut: (call) => [call.number(), answerOut(call)[0]],
+  strictInfoOut: (call) => [call.number(), ...answerOut(call)],
   programInfoOut: (call, { driver }) => {
     const name = call.number();
-    return [name, name === CL_PROGRAM_BINARIES ? binariesOut(call, driver) : answerOut(call)];
+    return [name, name === CL_PROGRAM_BINARIES ? binariesOut(call, driver) : answerOut(call)[0]];
   },
-  answerOut: (call) => [answerOut(call)],
+  answerOut: (call) => [answerOut(call)[0]],
   handlesOut: (call) => [
     listOut(call, (items: Handle[]) => bytesOf(BigUint64Array.from(items, BigInt))),
   ],
@@ -300,6 +301,13 @@ export const DECODERS: { [Name in Kind]: Decoder<Name> } = {
     call.onResult = (sizes: number[]): void =>
       call.store(pointer, bytesOf(BigUint64Array.from(sizes, BigInt)));
     return [pointer !== 0n];
+  },
+  glObjectOut: (call) => {
+    const pointers = [call.pointer(), call.pointer()];
+    call.onResult = (values: number[]): void => {
+      for (const [index, at] of pointers.entries()) call.storeInteger(at, values[index], 4);
+    };
+    return [];
   },
   timeOut: (call) => [timesOut(call, [call.pointer()])],
   timesOut: (call) => [timesOut(call, [call.pointer(), call.pointer()])],

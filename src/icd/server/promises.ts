@@ -16,8 +16,9 @@ import {
 } from "../protocol.js";
 import type { Control } from "./control.js";
 
-/** These free nothing that a promised call names, and change no kernel. */
-const HARMLESS = /^(get|retain|enqueue(?!SVMFree)|flush|finish|waitForEvents|releaseEvent)/;
+/** These free nothing that a promised call names, give nothing to OpenGL, and change no kernel. */
+const HARMLESS =
+  /^(get|retain|enqueue(?!SVMFree|ReleaseGL)|flush|finish|waitForEvents|releaseEvent)/;
 
 export function isHarmless(name: EntryName): boolean {
   return HARMLESS.test(name);

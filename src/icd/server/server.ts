@@ -10,6 +10,7 @@ import type { Heap } from "../../devices/heap.js";
 import { openWasmDevice } from "../../devices/wasm/index.js";
 import { CL_DEVICE_TYPE_CPU, ClError, type DriverExtras } from "../../driver/index.js";
 import { openWeftDriver } from "../../driver/weft/index.js";
+import { glSharing } from "../../runtime/gl/share-group.js";
 import {
   GPU_SPIN_MICROSECONDS,
   HANDLE_COUNT_AT,
@@ -22,6 +23,7 @@ import { Control } from "./control.js";
 import { Dispatcher } from "./dispatcher.js";
 import { HandleSlots } from "./handle-slots.js";
 import { Host } from "./host.js";
+import { HostGl } from "./host-gl.js";
 import type { Lane } from "./lane.js";
 import { Placement } from "./placement.js";
 import { Rehearsal } from "./rehearsal.js";
@@ -53,6 +55,7 @@ export class Server implements Relay {
   private readonly control = new Control();
   private readonly placement = new Placement(this.control);
   private readonly host: Host;
+  private readonly gl: HostGl;
   private readonly dispatcher: Dispatcher;
   private readonly extras: DriverExtras;
   private readonly doorbell = new Uint8Array(64);
@@ -70,10 +73,12 @@ export class Server implements Relay {
     const { control } = this;
     this.host = new Host(control, heap);
     this.transfers = this.host.transfers;
+    this.gl = new HostGl(this, (pointer, link) => this.dispatcher.callBack(pointer, link, 0));
     const handles = new HandleSlots(handleBase, (count) => control.store(HANDLE_COUNT_AT, count));
     const driver = openWeftDriver({
       handles,
       mapsToAddresses: true,
+      gl: glSharing(this.gl),
       openDevices: () => {
         this.device = this.openCpu();
         return [new RelayDevice(this.device, this)];
@@ -141,7 +146,7 @@ export class Server implements Relay {
   private readonly step = (): boolean => {
     const { reported } = this;
     this.extras.poll();
-    const hadCalls = this.host.pollCalls();
+    const hadCalls = this.host.pollCalls() || this.gl.poll();
     if (!this.dispatcher.hasRequest()) return hadCalls || this.reported > reported;
     if (this.gpu) this.tellOfGpus();
     this.dispatcher.answer();

@@ -1,8 +1,10 @@
 /* Copies into a request the memory that a call's arguments point to. */
 #include "shim.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 void attach(struct call *call, const void *bytes, uint64_t size) {
@@ -24,6 +26,19 @@ void attach(struct call *call, const void *bytes, uint64_t size) {
 
 void attach_value(struct call *call, const void *bytes, uint64_t size) {
   attach(call, bytes, size > MAX_VALUE_BYTES ? 0 : size);
+}
+
+/* A colour has 16 bytes but a depth has 4, and the page after those may not be readable. */
+void attach_color(struct call *call, const void *color) {
+  enum { SMALLEST_PAGE = 4096 };
+  char copy[16] = {0};
+  struct iovec to = {copy, sizeof copy}, from = {(void *)color, sizeof copy};
+  int crosses = (uintptr_t)color % SMALLEST_PAGE > SMALLEST_PAGE - sizeof copy;
+  ssize_t got = crosses ? process_vm_readv(getpid(), &to, 1, &from, 1, 0) : (ssize_t)sizeof copy;
+  int is_short = got < 0 ? errno == EFAULT : got < (ssize_t)sizeof copy;
+  if (color && is_short) memcpy(copy, color, sizeof(float));
+  if (color && !is_short) memcpy(copy, color, sizeof copy);
+  attach(call, color ? copy : NULL, sizeof copy);
 }
 
 void attach_string(struct call *call, const char *text) {

@@ -1,7 +1,7 @@
 /*
- * What the server asks of the host: copies to and from its memory, calls of its functions, and
- * writes to its standard output. Each sort has a lane of its own, so that a callback that waits for
- * a lock, or calls the API, never holds up a transfer.
+ * What the server asks of the host: copies to and from its memory or its OpenGL objects, calls of
+ * its functions, and writes to its standard output. Each sort has a lane of its own, so that a
+ * callback that waits for a lock, or calls the API, never holds up a transfer.
  */
 #include "shim.h"
 
@@ -62,6 +62,9 @@ static void run_job(struct session *session, uint32_t job, const uint64_t *opera
     case JOB_PRINT:
       fwrite((const void *)operands[0], 1, operands[1], stdout);
       fflush(stdout);
+      break;
+    case JOB_GL:
+      run_gl_request((struct gl_request *)operands[0]);
       break;
   }
 }

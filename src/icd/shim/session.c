@@ -42,7 +42,7 @@ void prepare_handles(struct session *session) {
 }
 
 /* The host's asynchronous signals must go to the host's own threads. */
-static bool start_thread(void *(*body)(void *), void *argument) {
+bool start_thread(void *(*body)(void *), void *argument) {
   static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
   sigset_t blocked, before;
   sigfillset(&blocked);

@@ -2,7 +2,7 @@
  * The shim: the part of the installable driver that lives in the host program. It carries calls to
  * the server, a Node process, and does what can only be done in the host. It knows no OpenCL.
  *
- * generated.h comes from protocol.ts, and the entry points from the API table.
+ * generated.h comes from protocol.ts and gl-protocol.ts, and the entry points from the API table.
  */
 #ifndef WEFTCL_SHIM_H
 #define WEFTCL_SHIM_H
@@ -124,6 +124,8 @@ struct session *current_session(bool may_restart);
 void prepare_handles(struct session *session);
 /* Starts the server as a child of the calling thread, and kills it when that thread ends. */
 bool launch_server(struct session *session, void *handle_slots, uint32_t used_handles);
+/* Starts a detached thread that takes none of the host's signals, or reports why it cannot. */
+bool start_thread(void *(*body)(void *), void *argument);
 /* Writes "weftcl: ..." and a newline to standard error. */
 void report(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -144,6 +146,12 @@ void abandon_waits(struct session *session);
 /* Does the lane's job, if it is still in `state` and no other thread takes it first. */
 void take_job(struct session *session, struct lane *lane, unsigned state);
 void serve_lane(struct session *session, int index);
+
+/* ---- gl-link.c ---- */
+
+void run_gl_request(struct gl_request *request);
+/* Waits for the commands of the calling thread's OpenGL context, if it has one that may share. */
+void finish_host_gl(void);
 
 /* ---- call.c, promises.c and attach.c ---- */
 
@@ -166,6 +174,7 @@ void take_verdict(struct call *call);
 /* Each adds to the request a copy of what an argument points to. */
 void attach(struct call *call, const void *bytes, uint64_t size);
 void attach_value(struct call *call, const void *bytes, uint64_t size);
+void attach_color(struct call *call, const void *color);
 void attach_string(struct call *call, const char *text);
 void attach_strings(struct call *call, uint32_t count, const char *const *texts,
                     const size_t *lengths);

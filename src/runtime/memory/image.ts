@@ -1,5 +1,5 @@
 /** Images. Their pixels lie in rows and slices, with the pitches of the memory they came from. */
-import { supportedImageFormats } from "../../compiler/image-formats.js";
+import { depthFormats, supportedImageFormats } from "../../compiler/image-formats.js";
 import { imageDescriptor } from "../../compiler/image-layout.js";
 import type { HostMemory } from "../../devices/device.js";
 import type { ImageDescription, ImageFormat, Properties, Sizes } from "../api-types.js";
@@ -22,7 +22,7 @@ import {
   invalidDescription,
 } from "./image-shape.js";
 import { type Backing, checkMemProperties, MemObject, withNewStorage } from "./mem-object.js";
-import { checkFormat, pixelBytes, sameFormat } from "./pixel.js";
+import { checkFormat, isDepth, pixelBytes, sameFormat } from "./pixel.js";
 
 export class ClImage extends MemObject {
   static override readonly noun = "image";
@@ -97,6 +97,10 @@ export class ClImage extends MemObject {
   }
 }
 
+function canHoldDepths(type: number): boolean {
+  return type === cl.CL_MEM_OBJECT_IMAGE2D || type === cl.CL_MEM_OBJECT_IMAGE2D_ARRAY;
+}
+
 export function createImage(
   context: Context,
   properties: Properties,
@@ -110,6 +114,12 @@ export function createImage(
   const format = checkFormat(givenFormat);
   if (!description) throw invalidDescription("the image's description is null");
   const shape = checkShape(description, pixelBytes(format));
+  if (isDepth(format) && !canHoldDepths(shape.type)) {
+    throw new ClError(
+      cl.CL_IMAGE_FORMAT_NOT_SUPPORTED,
+      "only 2D images and their arrays hold depths",
+    );
+  }
   if (description.memObject !== 0 || shape.type === cl.CL_MEM_OBJECT_IMAGE1D_BUFFER) {
     const parent = resolveParent(context, description);
     const inherited = inheritFlags(flags, parent.flags);
@@ -121,6 +131,18 @@ export function createImage(
   if (!host && (description.rowPitch !== 0 || description.slicePitch !== 0)) {
     throw invalidDescription("an image that is not made from other memory takes no pitches");
   }
+  return imageOfShape(context, flags, kept, format, shape, host);
+}
+
+/** Makes an image with storage of its own. */
+export function imageOfShape(
+  context: Context,
+  flags: number,
+  properties: readonly number[],
+  format: ImageFormat,
+  shape: ImageShape,
+  host: HostMemory | undefined,
+): ClImage {
   const size = sizeOf(shape);
   const limit = context.maxAllocationBytes;
   if (size > limit) {
@@ -132,7 +154,7 @@ export function createImage(
   return withNewStorage(
     context,
     { flags, size, host, alignment: shape.pixelBytes },
-    (backing) => new ClImage(context, flags, backing, kept, format, shape),
+    (backing) => new ClImage(context, flags, backing, properties, format, shape),
   );
 }
 
@@ -160,10 +182,15 @@ function resolveParent(context: Context, { type, memObject }: ImageDescription):
   );
 }
 
+/** Depths may be seen as a red channel, and the reverse. */
+function asColors(format: ImageFormat): ImageFormat {
+  return isDepth(format) ? { ...format, channelOrder: cl.CL_R } : format;
+}
+
 /** The shape of an image that has its parent's pixels. */
 function sharedShape(parent: MemObject, format: ImageFormat, shape: ImageShape): ImageShape {
   if (parent instanceof ClImage) {
-    if (!sameFormat(format, parent.format)) {
+    if (!sameFormat(asColors(format), asColors(parent.format))) {
       throw new ClError(cl.CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the two images' formats differ");
     }
     if (shape.width !== parent.shape.width || shape.height !== parent.shape.height) {
@@ -189,7 +216,7 @@ function sharedShape(parent: MemObject, format: ImageFormat, shape: ImageShape):
 export function findImageFormats(flags: number, type: number): ImageFormat[] {
   checkMemFlags(flags, cl.CL_MEM_KERNEL_READ_AND_WRITE);
   if (!imageKinds[type]) throw invalidValue(`${hex(type)} is not a type of image`);
-  return supportedImageFormats();
+  return [...supportedImageFormats(), ...(canHoldDepths(type) ? depthFormats : [])];
 }
 
 function sizeAlong(axis: Axis): InfoTable<ClImage>[number] {

@@ -61,6 +61,7 @@ export function map(
 ): { memory: HostMemory; order: Order } {
   const { mem, place, box } = area;
   checkMapRequest(area, flags);
+  mem.noteUse(flags !== cl.CL_MAP_READ);
   const memory = hostMemoryOf(queue, area);
   const discards = flags === cl.CL_MAP_WRITE_INVALIDATE_REGION;
   let order: Order;

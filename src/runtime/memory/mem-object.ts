@@ -64,6 +64,11 @@ export abstract class MemObject extends ContextObject {
     return { memory, offset: backing.offset + offset, rowPitch, slicePitch };
   }
 
+  /** For each command that uses its bytes, which it may do only while OpenGL does not have them. */
+  noteUse(isWrite: boolean): void {
+    this.backing.storage.glObject?.noteUse(isWrite);
+  }
+
   /** The backing of an object made from a part of this one. */
   part(offset: number, size: number): Backing {
     const { storage, host } = this.backing;

@@ -1,5 +1,5 @@
 /** Image formats as the host sees them: the size of a pixel, and its bytes for a given colour. */
-import { supportedImageFormats } from "../../compiler/image-formats.js";
+import { depthFormats, supportedImageFormats } from "../../compiler/image-formats.js";
 import type { ImageFormat } from "../api-types.js";
 import * as cl from "../constants.js";
 import { ClError } from "../error.js";
@@ -11,6 +11,7 @@ const [RED, GREEN, BLUE, ALPHA] = [0, 1, 2, 3];
 const channelComponents: Readonly<Record<number, readonly number[]>> = {
   [cl.CL_R]: [RED],
   [cl.CL_A]: [ALPHA],
+  [cl.CL_DEPTH]: [RED],
   [cl.CL_INTENSITY]: [RED],
   [cl.CL_LUMINANCE]: [RED],
   [cl.CL_RG]: [RED, GREEN],
@@ -103,7 +104,7 @@ function isValidFormat({ channelOrder: order, channelType: type }: ImageFormat):
 
 export function checkFormat(format: ImageFormat | null): ImageFormat {
   if (!format) throw new ClError(cl.CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the format is null");
-  const supported = supportedImageFormats().find((candidate) => sameFormat(candidate, format));
+  const supported = [...supportedImageFormats(), ...depthFormats].find((candidate) => sameFormat(candidate, format));
   if (supported) return supported;
   const { channelOrder, channelType } = format;
   const name = `channel order ${hex(channelOrder)} with channel type ${hex(channelType)}`;
@@ -118,11 +119,18 @@ export function pixelBytes({ channelOrder, channelType }: ImageFormat): number {
   return channelComponents[channelOrder].length * channelTypes[channelType].bytes;
 }
 
-export const COLOR_BYTES = 16;
+export function isDepth({ channelOrder }: ImageFormat): boolean {
+  return channelOrder === cl.CL_DEPTH;
+}
+
+/** Of the colour that fills an image. */
+export function colorBytes(format: ImageFormat): number {
+  return isDepth(format) ? 4 : 16;
+}
 
 /** Converts as `write_image` does. The colour is four floats, ints or uints, as the format needs. */
 export function packColor(format: ImageFormat, color: Uint8Array): Uint8Array {
-  const components = new DataView(color.buffer, color.byteOffset, COLOR_BYTES);
+  const components = new DataView(color.buffer, color.byteOffset, colorBytes(format));
   const { bytes, encode } = channelTypes[format.channelType];
   const pixel = new Uint8Array(pixelBytes(format));
   channelComponents[format.channelOrder].forEach((component, channel) => {

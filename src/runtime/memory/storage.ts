@@ -11,6 +11,7 @@ import * as cl from "../constants.js";
 import type { Context } from "../context.js";
 import type { ClDevice } from "../device.js";
 import { ClError } from "../error.js";
+import type { SharedObject } from "../gl/shared-object.js";
 import { Channel } from "../queue/channel.js";
 import { type Box, linear } from "./box.js";
 import type { Move } from "./migration.js";
@@ -20,6 +21,8 @@ export class Storage {
   readonly residency: Residency<ClDevice>;
   /** Those that are under way. */
   readonly moves: Move[] = [];
+  /** The OpenGL object that has the same bytes. */
+  glObject: SharedObject | undefined = undefined;
   /** By the place of their devices among the context's roots. */
   private readonly copies: (DeviceMemory | undefined)[] = [];
   private staging: DeviceMemory | undefined = undefined;

@@ -16,7 +16,7 @@ import { checkHostAccess } from "./flags.js";
 import type { ClImage } from "./image.js";
 import type { MemObject } from "./mem-object.js";
 import { type Access, areaAccess, objectAccess } from "./migration.js";
-import { COLOR_BYTES, packColor, sameFormat } from "./pixel.js";
+import { colorBytes, packColor, sameFormat } from "./pixel.js";
 
 /** Some bytes that are known to be inside a memory object of the queue's context. */
 export interface Area {
@@ -62,6 +62,8 @@ function transfer(
   work: Order["work"] & { box: Box },
   { source, target }: { source?: Area; target?: Area },
 ): Order {
+  source?.mem.noteUse(false);
+  target?.mem.noteUse(true);
   const uses: MemObject[] = [];
   if (source) uses.push(source.mem);
   if (target) uses.push(target.mem);
@@ -158,7 +160,9 @@ export function fillImage(
 ): Order {
   const area = imageArea(queue, image, origin, region);
   const bytes = notNull(color, "the colour");
-  if (bytes.length < COLOR_BYTES) throw invalidValue("a colour is four components of 32 bits");
+  if (bytes.length < colorBytes(image.format)) {
+    throw invalidValue("a colour is four components of 32 bits, and a depth is one");
+  }
   return fill(queue, cl.CL_COMMAND_FILL_IMAGE, area, packColor(image.format, bytes));
 }
 

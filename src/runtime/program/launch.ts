@@ -115,6 +115,8 @@ export function launch(queue: Queue, type: number, kernel: ClKernel, given: NdRa
   queue.context.checkOwns(kernel, "kernel");
   const code = kernel.codeOn(device);
   const bound = kernel.arguments.bind(device, code.executable);
+  // Whether kernels may write an object that OpenGL shares follows from its flags.
+  if (queue.context.shareGroup) for (const mem of bound.mems) mem.noteUse(false);
   const range = checkRange(kernel, device, given);
   checkLocalMemory(kernel.signature, code, kernel.arguments.localBytes);
   if (volume(range.globalSize) === 0) return emptyOrder(type);
