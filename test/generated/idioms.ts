@@ -157,6 +157,57 @@ export const idioms: Record<string, Idiom> = {
         ((global ${type} *)out)[${random.pick(["x", "2 * x", "x * 1009 % get_global_size(0)"])}] = a + b + c;`;
     },
   },
+  scattered: {
+    body(random) {
+      const type = random.pick(["uint", "uint", "uchar", "ushort", "ulong", "uint2"]);
+      const step = random.pick([2, 3, 5, 16]);
+      const work = random.pick([
+        `own[x * ${step}] += own[x * ${step} + 1] ^ (${type})d;`,
+        `${type} old = own[x * ${step}]; own[x * ${step}] = own[x * ${step} + 1]; own[x * ${step} + 1] -= old;`,
+        `own[x * ${step}] = ((global const ${type} *)in)[in[x] % 99] + (${type})kept;`,
+        "atomic_add(tile + ((global const uchar *)in)[x + d], d);",
+        "atomic_max(out + 30000 + ((global const uchar *)in)[x], in[x * 7]);",
+      ]);
+      return `
+        global ${type} *own = (global ${type} *)(out + 1024);
+        uint kept = in[x] >> 4;
+        for (int i = lid; i < 256; i += get_local_size(0)) tile[i] = i;
+        own[x * ${step} + 1] = (${type})kept;
+        ${BARRIER}
+        ${random.pick(["", `if (${someBound(random, "x")})`, "if (kept & 1)"])} { ${work} }
+        ${BARRIER}
+        OUT = tile[lid * 2];`;
+    },
+  },
+  zoom: {
+    rows: true,
+    body(random) {
+      const scaled = random.pick([
+        "(int)(x * (n / 128.0f))",
+        "clamp((int)floor((x + 0.5f) * w / (float)(w + n) - 0.5f), 0, (int)w - 1)",
+        "300 - (int)(x * 0.3f)",
+        "(uint)(x + d) / 3",
+        "(uint)(x + n) >> 1",
+      ]);
+      return `OUT = in[${scaled} + y * w + ${random.pick([0, 1000, 2040])}] * 3 + in[(int)(x * 0.75f)];`;
+    },
+  },
+  escape: {
+    body(random) {
+      const [common, own] = ["i < d", "z % 7 != 0"];
+      const loop = random.pick([
+        `for (; ${common} && ${own}; i++) {`,
+        `for (; (${own}) & (${common}); i++) {`,
+        `for (;; i++) { z ^= i; if (!(${common}) | !(${own})) break;`,
+      ]);
+      return `
+        uint z = in[x], i = 0;
+        ${loop} z = z * 5 + i; ${random.pick(["", "if (z % 11 == 0) break;"])} }
+        float size = z >> (n % 16 + 8);
+        if (fabs(size) > 1e5f) z += in[x + i];
+        ((global uint2 *)out)[${random.pick(["x", "x ^ (d & 7) % (get_global_size(0) % 8 ? 1 : 8)"])}] = (uint2)(z, i);`;
+    },
+  },
   bytes: {
     rows: true,
     body: (random) => `

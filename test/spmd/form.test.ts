@@ -20,7 +20,9 @@ function inspect(module: Module, name: string, level: CpuLevel = "avx2", range: 
 describe("evenly spaced accesses", () => {
   const { module, names } = buildCases("strides.cl");
   test.each(names)("%s has no gather", (name) => {
-    expect(inspect(module, name).messages).toEqual([expect.stringMatching(/^vectorized/)]);
+    const [width, ...others] = inspect(module, name).messages;
+    expect(width).toMatch(/^vectorized/);
+    expect(others.filter((message) => !/one work-item after another/.test(message))).toEqual([]);
   });
 });
 
@@ -104,4 +106,27 @@ test("a sub-group's sum is four fixed shuffles, and its result is uniform", () =
   expect(llvm.match(/fadd <16 x float>/g)).toHaveLength(4);
   expect(llvm).not.toContain("alloca");
   expect(llvm).toContain("@llvm.sqrt.f32");
+});
+
+test.each([
+  ["a[8 * id] += a[8 * id + 4];", true],
+  ["atomic_inc(a + bytes[id]);", true],
+  ["a[id] += a[id + 4096];", false],
+  ["a[8 * id] = exp((float)a[8 * id + 4]);", false],
+])("whether `%s` runs for one work-item after another: %s", (body, isScalar) => {
+  const module = buildModule(`kernel void k(global int *a, global uchar *bytes, global float *f) {
+    int id = get_global_id(0);
+    f[id] = exp(f[id]);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    ${body}
+  }`);
+  const { messages } = inspect(module, "k", "avx2", { global: [4096], local: [64] });
+  expect(messages.some((message) => /one work-item after another/.test(message))).toBe(isScalar);
+});
+
+test("the slow path of `sin` is marked as rare", () => {
+  const weighted = (body: string) =>
+    inspect(buildModule(`kernel void k(global float *a) { ${body} }`), "k").llvm.includes("!prof");
+  expect(weighted("a[get_global_id(0)] = sin(a[get_global_id(0)]);")).toBe(true);
+  expect(weighted("a[get_global_id(0)] = exp(a[get_global_id(0)]);")).toBe(false);
 });

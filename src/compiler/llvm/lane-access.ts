@@ -14,13 +14,15 @@ import { type IndexedAddress, LaneByLane } from "./lane-by-lane.js";
 import type { Masks } from "./masks.js";
 import { elementText, type Operands } from "./operands.js";
 import {
+  isDense,
   isQuads,
   loadRecords,
   type RecordShape,
-  recordsOfLanes,
   StridedAccess,
+  storeRecords,
 } from "./strided-access.js";
 import { type FunctionText, integer, range, type Val, zero } from "./text.js";
+import { loadFromWindows } from "./windows.js";
 
 const ALIGN_1 = integer("i32", 1);
 /** Up to this many scalar accesses are written out; more become a loop. */
@@ -66,7 +68,7 @@ export class LaneAccessWriter {
       mask: this.maskOf(inst),
       values: values.map((value) => operands.read(value)),
     };
-    if (isLiteral(isLinear, 0)) return this.indexed(access, true);
+    if (isLiteral(isLinear, 0)) return this.uneven(access);
     const evenly = (): Val[] => this.linear(access, operands.read(pointer));
     if (isLiteral(isLinear, 1)) return evenly();
     return text.either(operands.read(isLinear), evenly, () => this.indexed(access, false));
@@ -146,6 +148,16 @@ export class LaneAccessWriter {
     return text.compare("icmp ne", text.binary("and", bits, LINE_BYTES - 1), 0);
   }
 
+  private uneven(access: Access): Val[] {
+    const { inst, shape, mask } = access;
+    const anywhere = (): Val[] => this.indexed(access, true);
+    const isWords = shape.size === 4 && inst.scale === 4 && shape.offsets.length === 1;
+    if (!inst.isGradual || mask || !isWords || this.target.registerBytes < 32) return anywhere();
+    const address = this.addressOf(inst);
+    if (address.base.length > 0) return anywhere();
+    return loadFromWindows(this.text, this.target, shape.element, address, anywhere);
+  }
+
   /** Code that is not `usual` is written for size. */
   private indexed(access: Access, usual: boolean): Val[] {
     const { text, target } = this;
@@ -158,34 +170,21 @@ export class LaneAccessWriter {
     }
     if (usual && isLoad) return this.loadEach(access, address);
 
-    if (usual && !mask && isQuads(shape)) return this.storeQuads(access, address);
-
+    const isShort = shape.lanes * values.length <= MAX_UNROLLED_ACCESSES;
+    // As a loop, the stores of pairs take a tenth of the time of `fft`.
+    const isPairs = isDense(shape) && values.length === 2;
+    if (!isLoad && !mask && (usual ? isShort || isQuads(shape) : isShort && isPairs)) {
+      storeRecords(text, shape, values, this.addressesOf(address));
+      return [];
+    }
     const moveRecord = (record: Val, shares: Val[]): Val[] =>
       shape.offsets.flatMap((offset, field) => {
         if (isLoad) return [text.load(shape.element, 0, text.offset(record, offset))];
         text.store(shares[field], text.offset(record, offset));
         return [];
       });
-    if (usual && !mask && shape.lanes * values.length <= MAX_UNROLLED_ACCESSES) {
-      for (const [lane, record] of this.addressesOf(address).entries()) {
-        const shares = values.map((value) => text.extract(value, lane));
-        moveRecord(record, shares);
-      }
-      return [];
-    }
     const elements = inst.results.map(() => shape.element);
     return this.laneByLane.run(mask, address, values, elements, moveRecord);
-  }
-
-  private storeQuads({ values }: Access, address: IndexedAddress): Val[] {
-    const { text } = this;
-    const addresses = this.addressesOf(address);
-    for (const [lane, pieces] of recordsOfLanes(text, values).entries()) {
-      for (const [index, piece] of pieces.entries()) {
-        text.store(piece, text.offset(addresses[lane], index * piece.length * piece.elementBytes));
-      }
-    }
-    return [];
   }
 
   private gatherOrScatter({ shape, mask, values }: Access, address: IndexedAddress): Val[] {

@@ -2,6 +2,12 @@
 import type { CpuTarget } from "../cpu/target.js";
 import { type FunctionText, range, typeText, type Val } from "./text.js";
 
+/** LLVM makes one instruction of the separate picks from one register, but not from several. */
+export function permuteRegister(text: FunctionText, source: Val, picks: Val): Val {
+  const lanes = range(picks.length);
+  return text.assemble(lanes.map((lane) => text.extract(source, text.extract(picks, lane))));
+}
+
 export class Permuter {
   private buffer: Val | undefined = undefined;
 
@@ -21,16 +27,14 @@ export class Permuter {
     return hasInstruction ? this.inRegisters(vector, from) : this.throughMemory(vector, from);
   }
 
-  /** LLVM makes one instruction of the separate picks from one register, but not from several. */
   private inRegisters(vector: Val, index: Val): Val {
     const { text } = this;
     const length = Math.min(this.target.registerBytes / 4, vector.length);
     const sources = text.split(vector, length);
     const parts = text.split(index, length).map((lanes) => {
       const within = text.binary("and", lanes, length - 1);
-      const picks = range(length).map((lane) => text.extract(within, lane));
       return sources
-        .map((source) => text.assemble(picks.map((pick) => text.extract(source, pick))))
+        .map((source) => permuteRegister(text, source, within))
         .reduce((lower, picked, part) =>
           text.select(text.compare("icmp slt", lanes, part * length), lower, picked),
         );

@@ -15,18 +15,56 @@ export interface RecordShape {
 /** Past this many elements for each field that is wanted, single loads beat loading the gaps. */
 const MAX_ELEMENTS_PER_FIELD = 4;
 
-/** Whether the fields are 32-bit, have no gaps, and come in fours, for enough lanes to transpose. */
-export function isQuads({ size, offsets, lanes }: RecordShape): boolean {
-  const isDense = offsets.every((offset, field) => offset === field * size);
-  return size === 4 && isDense && offsets.length % QUAD === 0 && lanes >= QUAD;
+export function isDense({ size, offsets }: RecordShape): boolean {
+  return offsets.every((offset, field) => offset === field * size);
 }
 
-/** Each lane's record as pieces of 128 bits. */
-export function recordsOfLanes(text: FunctionText, fields: Val[]): Val[][] {
-  const pieces = range(fields.length / QUAD).map((piece) =>
-    quadsOfLanes(text, fields.slice(QUAD * piece, QUAD * (piece + 1))),
+/** Whether the fields are 32-bit, have no gaps, and come in fours, for enough lanes to transpose. */
+export function isQuads(shape: RecordShape): boolean {
+  const { size, offsets, lanes } = shape;
+  return size === 4 && isDense(shape) && offsets.length % QUAD === 0 && lanes >= QUAD;
+}
+
+/** Each lane's record, in the pieces that one instruction stores, with their offsets. */
+function piecesOfLanes(text: FunctionText, shape: RecordShape, fields: Val[]): [Val, number][][] {
+  const { size, offsets } = shape;
+  const lanes = range(fields[0].length);
+  if (isQuads(shape)) {
+    const quads = range(fields.length / QUAD).map((quad) =>
+      quadsOfLanes(text, fields.slice(QUAD * quad, QUAD * (quad + 1))),
+    );
+    return lanes.map((lane) => quads.map((quad, index) => [quad[lane], offsets[QUAD * index]]));
+  }
+  if (fields.length === 1 || !isDense(shape)) {
+    return lanes.map((lane) => fields.map((field, i) => [text.extract(field, lane), offsets[i]]));
+  }
+  const all = text.concat(fields);
+  const recordOf = (lane: number): number[] => fields.map((_, i) => i * lanes.length + lane);
+  if (size * fields.length !== 8) {
+    return lanes.map((lane) => [[text.shuffle(all, recordOf(lane)), 0]]);
+  }
+  const words = text.cast(
+    "bitcast",
+    text.shuffle(all, lanes.flatMap(recordOf)),
+    "i64",
+    lanes.length,
   );
-  return range(fields[0].length).map((lane) => pieces.map((piece) => piece[lane]));
+  return lanes.map((lane) => [[text.extract(words, lane), 0]]);
+}
+
+/** Stores each lane's record at its own address. */
+export function storeRecords(
+  text: FunctionText,
+  shape: RecordShape,
+  fields: Val[],
+  addresses: Val[],
+  streamed = false,
+): void {
+  for (const [lane, pieces] of piecesOfLanes(text, shape, fields).entries()) {
+    for (const [piece, offset] of pieces) {
+      text.store(piece, text.offset(addresses[lane], offset), streamed);
+    }
+  }
 }
 
 /** Loads each lane's record from its own address. */
@@ -95,15 +133,15 @@ export class StridedAccess {
   /** Whether a store fills whole cache lines if it starts on one. */
   get fillsLines(): boolean {
     const { size, offsets, lanes } = this.shape;
-    const isDense = offsets.every((offset, field) => offset === field * size);
-    const isWhole = isDense && this.stride === offsets.length * size;
+    const isWhole = isDense(this.shape) && this.stride === offsets.length * size;
     return isWhole && LINE_BYTES % this.stride === 0 && lanes * this.stride >= LINE_BYTES;
   }
 
   /** To be `streamed` past the caches, the store must start on a line and fill lines. */
   store(pointer: Val, values: Val[], streamed = false): void {
     const { text, stride, partLanes } = this;
-    const { size, offsets, lanes } = this.shape;
+    const { shape } = this;
+    const { size, offsets, lanes } = shape;
     if (stride === size && offsets.length === 1) {
       text.store(values[0], pointer, streamed);
       return;
@@ -112,10 +150,12 @@ export class StridedAccess {
     for (const part of range(lanes / partLanes)) {
       const start = text.offset(pointer, part * partLanes * stride);
       const parts = fields.map((field) => field[part]);
-      const isDense = offsets.every((offset, field) => offset === field * size);
-      if (isQuads(this.shape)) this.storeQuads(start, parts, streamed);
-      else if (isDense) this.storeDense(start, parts, streamed);
-      else this.storeSparse(start, parts);
+      if (isDense(shape) && !isQuads(shape) && Math.abs(stride) === offsets.length * size) {
+        this.storeAdjacent(start, parts, streamed);
+      } else {
+        const addresses = range(partLanes).map((lane) => text.offset(start, lane * stride));
+        storeRecords(text, shape, parts, addresses, streamed);
+      }
     }
   }
 
@@ -146,44 +186,12 @@ export class StridedAccess {
     );
   }
 
-  private storeQuads(pointer: Val, fields: Val[], streamed: boolean): void {
-    const { text } = this;
-    for (const [lane, pieces] of recordsOfLanes(text, fields).entries()) {
-      for (const [index, piece] of pieces.entries()) {
-        const offset = lane * this.stride + index * QUAD * this.shape.size;
-        text.store(piece, text.offset(pointer, offset), streamed);
-      }
-    }
-  }
-
-  /** Stores records that have no gap inside. */
-  private storeDense(pointer: Val, fields: Val[], streamed: boolean): void {
+  /** Stores records that have no gap inside or between them. */
+  private storeAdjacent(pointer: Val, fields: Val[], streamed: boolean): void {
     const { text, stride, partLanes } = this;
-    const lanes = range(partLanes);
-    const all = text.concat(fields);
-    const recordOf = (lane: number): number[] => fields.map((_, field) => field * partLanes + lane);
-    if (Math.abs(stride) === fields.length * this.shape.size) {
-      const ascending = stride > 0 ? lanes : lanes.toReversed();
-      const start = text.offset(pointer, ascending[0] * stride);
-      text.store(text.shuffle(all, ascending.flatMap(recordOf)), start, streamed);
-      return;
-    }
-    for (const lane of lanes) {
-      const record =
-        fields.length === 1 ? text.extract(all, lane) : text.shuffle(all, recordOf(lane));
-      text.store(record, text.offset(pointer, lane * stride));
-    }
-  }
-
-  private storeSparse(pointer: Val, fields: Val[]): void {
-    const { text } = this;
-    for (const lane of range(this.partLanes)) {
-      for (const [field, offset] of this.shape.offsets.entries()) {
-        text.store(
-          text.extract(fields[field], lane),
-          text.offset(pointer, lane * this.stride + offset),
-        );
-      }
-    }
+    const lanes = stride > 0 ? range(partLanes) : range(partLanes).reverse();
+    const picks = lanes.flatMap((lane) => fields.map((_, field) => field * partLanes + lane));
+    const start = text.offset(pointer, lanes[0] * stride);
+    text.store(text.shuffle(text.concat(fields), picks), start, streamed);
   }
 }

@@ -13,7 +13,7 @@ import { walkStart } from "./walks.js";
 
 /** In bytes. Less leaves too little time to fetch, and more is evicted first. */
 const AHEAD = { least: 256, most: 16_384 };
-const ITERATIONS_AHEAD = 2n;
+const ITERATIONS_AHEAD = 4n;
 const WALK_AHEAD = 1024n;
 const MAX_DEPTH = 12;
 

@@ -16,6 +16,7 @@ import {
   type Block,
   type Func,
   type Inst,
+  isPure,
   phis,
   predecessors,
   type Terminator,
@@ -131,6 +132,7 @@ export class CoherentPaths {
     this.marks.unanimous.add(builder.branch(wanted, target, rest));
     end.block = rest;
     rest.insts.push(end);
+    end.args = [computeAgain(condition, end)];
   }
 
   /** The header runs again in the general version, and nothing else may leave the loop. */
@@ -180,6 +182,16 @@ function enclosedBlocks(root: Step): Block[] {
   const steps = new Set([root]);
   for (const step of steps) for (const child of step.children) steps.add(child);
   return [...steps].map(({ block }) => block);
+}
+
+/** A bound's mask is then made only where lanes disagree: the test before needs just two of them. */
+function computeAgain(condition: Value, end: Terminator): Value {
+  if (!isPure(condition) || condition.type !== "i1" || condition.args[0].type === "i1") {
+    return condition;
+  }
+  const again = newPure(condition.op, "i1", [...condition.args], condition);
+  insertBeforeTerminator(again, end.block);
+  return again;
 }
 
 /** Lanes with different ids cannot all equal one number. */

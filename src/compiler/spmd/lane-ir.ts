@@ -75,6 +75,8 @@ export interface LaneAccess extends InstBase {
   exclusive: boolean;
   /** A hint: nothing reads what this stores until the kernel has ended. */
   isOutput?: boolean;
+  /** A hint: neighbouring lanes may load one element. Their indices differ by less than 2^31. */
+  isGradual?: boolean;
 }
 
 /** With the operands of `LaneAccess`, lane after lane; with scalar operands, once. */

@@ -1,7 +1,7 @@
 /** The loops around widened code: over the tiles of a call, and over the vectors of a tile. */
 import { launchLayout } from "../cpu/launch.js";
 import { type Environment, rowDimension } from "./environment.js";
-import { busyExtent } from "./idle-vectors.js";
+import { busyExtent, dropUntakenBranches } from "./idle-vectors.js";
 import { LaneBuilder } from "./lane-builder.js";
 import { type LaneBlock, literal, type Operand, type Register, register } from "./lane-ir.js";
 
@@ -118,7 +118,9 @@ export function forEachVector(
     const end = (): Operand => {
       if (!skipsIdle || !isOnlyLoop || known === Infinity) return extent;
       const code = { start, end: builder.block, localId: localId[dimension] };
-      return literal("i64", busyExtent(code, known, step));
+      const busy = busyExtent(code, known, step);
+      if (busy < known) dropUntakenBranches(code, busy, step);
+      return literal("i64", busy);
     };
     repeat(builder, localId[dimension], step, end, () => {
       start = builder.block;

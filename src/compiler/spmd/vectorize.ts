@@ -20,6 +20,8 @@ import { jamRows, restartAtGuards, studyRows } from "./jam-rows.js";
 import { removeUnusedCode } from "./lane-cleanup.js";
 import type { LaneFunction } from "./lane-ir.js";
 import { mergeLongJoins } from "./merge-joins.js";
+import { runOneByOne } from "./one-by-one.js";
+import { splitExits } from "./split-exits.js";
 import { splitLoops } from "./split-loops.js";
 import { forEachRow } from "./tile-loops.js";
 import { unrollByFour } from "./unroll-by-four.js";
@@ -189,6 +191,9 @@ function arrangeFreely(plain: Copy, hasLoops: boolean, given: VectorizeSettings)
   const copies = jammed ?? plainCopies(plain, mapLanes(variant, lanes));
   if (takesPains && lanes > 1) addCoherentPaths(copies);
   const { usual, mapping } = copies;
+  if (takesPains && splitExits(usual.fn, usual.study(mapping), usual.marks.remarks)) {
+    usual.changed(canonicalizeLoops);
+  }
   const hints = isWorthTuning ? new CacheHints(usual.fn, usual.marks, mapping) : undefined;
   return { ...copies, hints, reason };
 }
@@ -209,7 +214,15 @@ export function vectorize(fn: Func, settings: VectorizeSettings): VectorizedKern
   const widened = usual.widen({ environment, fallback, hints });
 
   // Unused code goes first, so that none of it is kept across a barrier.
-  const blocks = removeUnusedCode(widened.entry);
+  let blocks = removeUnusedCode(widened.entry);
+  if (
+    !isFlat &&
+    mapping.lanes > 1 &&
+    runOneByOne(blocks, mapping.lanes, variant.effort === "full")
+  ) {
+    usual.marks.remarks.push({ message: "scattered accesses run for one work-item after another" });
+    blocks = removeUnusedCode(widened.entry);
+  }
   const { uniformPhis, mayStray } = usual.studyBarriers(widened);
   const crossings = new Crossings(blocks, environment, uniformPhis);
   const privateBytes = Math.max(usual.privateBytes, general?.privateBytes ?? 0);

@@ -1,11 +1,12 @@
 /** Widens loads, stores and atomics. */
 import { LINE_BYTES } from "../cpu/target.js";
-import type { Access, Atomic, SourcePosition, Value } from "../ir/ir.js";
+import type { Access, Atomic, Value } from "../ir/ir.js";
 import { bitWidth, byteSize, intType, type Type } from "../ir/types.js";
 import type { Remark } from "../remark.js";
 import { type AccessGroup, accessType, type Member } from "./access-groups.js";
 import { type AddressForm, addressForm, isExclusive } from "./address-form.js";
 import type { CacheHints } from "./cache-hints.js";
+import { isGradual } from "./gradual.js";
 import type { LaneBuilder } from "./lane-builder.js";
 import { isLiteral, laneArguments, literal, type Operand, register } from "./lane-ir.js";
 import type { Step } from "./schedule.js";
@@ -77,7 +78,9 @@ export class AccessWidener {
     const address = this.addresses.widen(pointer, form, shift, mask);
     const fields = layOutFields(group);
     const isLoad = access.op === "load";
-    this.remarkOn(address, isLoad ? "gather" : "scatter", access.position);
+    const isNarrow =
+      isLoad && address.spacing === "uneven" && isGradual(form, this.values.divergence);
+    this.remarkOn(address, access, isNarrow);
 
     if (isLoad && isLiteral(address.isLinear, 1)) this.prefetch(group.anchor, address);
 
@@ -93,6 +96,7 @@ export class AccessWidener {
       scale: address.scale,
       exclusive: isExclusive(pointer.type),
       isOutput: this.hints?.isOutput(access),
+      isGradual: isNarrow,
     });
     if (isLoad) this.unpack(group, fields, results);
   }
@@ -201,11 +205,13 @@ export class AccessWidener {
     });
   }
 
-  private remarkOn(address: WideAddress, kind: string, position: SourcePosition | undefined): void {
-    if (address.spacing === "even") return;
+  private remarkOn({ spacing }: WideAddress, { op, position }: Access, isNarrow: boolean): void {
+    if (spacing === "even") return;
+    const kind = op === "load" ? "gather" : "scatter";
+    const note = isNarrow ? ", though they may lie close together" : "";
     const message =
-      address.spacing === "uneven"
-        ? `this access is a ${kind}: the addresses of neighbouring work-items are not evenly spaced`
+      spacing === "uneven"
+        ? `this access is a ${kind}: the addresses of neighbouring work-items are not evenly spaced${note}`
         : `this access is a ${kind} only where a test finds its addresses unevenly spaced`;
     this.remarks.push({ message, position });
   }

@@ -29,6 +29,7 @@ import { type LaneBlock, literal, type Operand, type Register, register } from "
 import type { Marks } from "./marks.js";
 import { findMaskSources, type MaskSource } from "./masks.js";
 import type { PrivateLayout, PrivateSlot } from "./private-memory.js";
+import { isRare } from "./rare-blocks.js";
 import type { Step } from "./schedule.js";
 import { isUniform } from "./shape.js";
 import { dimensionOf } from "./shape-sources.js";
@@ -131,7 +132,9 @@ class Widener {
     if (test === body || !arrived) return;
     const [next] = this.divergence.waitingPast(step);
     builder.block = test;
-    builder.branch(builder.reduce("any", arrived), body, this.stations[next].test);
+    const [isAwaited, skip] = [builder.reduce("any", arrived), this.stations[next].test];
+    if (isRare(step)) builder.branchUsually(builder.not(isAwaited), skip, body);
+    else builder.branch(isAwaited, body, skip);
   }
 
   private widenBody(step: Step): void {
