@@ -12,6 +12,7 @@ import { InvalidIrError, verifyFunc } from "../ir/verify.js";
 import { Body } from "./body.js";
 import { demand, refuse } from "./errors.js";
 import { STANDARD_SET } from "./features.js";
+import { forwardVariables } from "./forward-variables.js";
 import { receiveArguments } from "./functions.js";
 import { perform } from "./instructions/index.js";
 import { expectType } from "./operand.js";
@@ -77,6 +78,7 @@ class FunctionReader {
     e.builder.jump(e.fn.blocks[1]);
     e.finish();
     this.verify();
+    forwardVariables(e.fn);
     unrotateLoops(e.fn);
   }
 

@@ -26,7 +26,7 @@ import {
   type Operand,
   signed,
 } from "../operand.js";
-import { asSignExtension, asZeroExtension } from "./idioms.js";
+import { asSignExtension, asZeroExtension, complementAsDifference } from "./idioms.js";
 
 type Step = (b: Body, x: Value, y: Value, element: CType) => Value;
 
@@ -49,6 +49,9 @@ function operation(op: BinaryOp): Step {
   const mayNotWrap = op === "add" || op === "sub" || op === "mul" || op === "shl";
   return (b, x, y) => b.e.pure(op, x.type, [x, y], mayNotWrap && b.decorations.noSignedWrap);
 }
+
+const sum: Step = (b, x, y, element) =>
+  operation("add")(b, complementAsDifference(b.e, x), complementAsDifference(b.e, y), element);
 
 function floating(operator: ArithmeticOperator): Producer {
   return binary("floating", (b, x, y, element) => arithmeticScalar(b.e, operator, element, x, y));
@@ -155,7 +158,7 @@ export function arithmeticProducers(): Record<string, Producer> {
       callBuiltin(b, name, b.operand(), nextUint(b), nextUint(b));
   return {
     SNegate: unary("integer", (b, x, type) => operation("sub")(b, zero(x.type), x, type)),
-    IAdd: integer("add"),
+    IAdd: binary("integer", sum),
     ISub: integer("sub"),
     IMul: integer("mul"),
     UDiv: integer("udiv"),

@@ -1,9 +1,10 @@
 /**
- * LLVM's optimizer writes the extension of a value's low 32 bits as shifts, or as a mask. These find
- * the extensions again, since the vectorizer follows an index through them.
+ * LLVM's optimizer writes the extension of a value's low 32 bits as shifts, or as a mask, and
+ * `n - 1 - i` as `n + ~i`. These find the arithmetic again, since the vectorizer follows an index
+ * through it.
  */
 import type { Emitter } from "../../frontend/lower/emitter.js";
-import { intConst } from "../../ir/constants.js";
+import { intConst, signedValue } from "../../ir/constants.js";
 import type { Value } from "../../ir/ir.js";
 
 const HALF = 32n;
@@ -35,4 +36,12 @@ export function asSignExtension(e: Emitter, value: Value, count: Value): Value |
 export function asZeroExtension(e: Emitter, value: Value, mask: Value): Value | undefined {
   if (!isConstant(mask, LOW_HALF)) return undefined;
   return e.pure("zext", "i64", [e.pure("trunc", "i32", [value])]);
+}
+
+/** Of an operand of `add`. */
+export function complementAsDifference(e: Emitter, term: Value): Value {
+  if (term.op !== "xor") return term;
+  const [value, mask] = term.args;
+  const isComplement = mask.op === "const" && signedValue(mask) === -1n;
+  return isComplement ? e.pure("sub", term.type, [mask, value], true) : term;
 }
