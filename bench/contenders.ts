@@ -7,8 +7,6 @@ import { type Conditions, type Launcher, OURS } from "./launcher.js";
 interface Entrant extends Conditions {
   name: string;
   platform: string;
-  /** It runs the SPIR-V that Clang makes at this level of optimization, and not the source. */
-  spirv?: string;
 }
 
 export interface Contender extends Entrant {
@@ -22,15 +20,13 @@ export interface Selection {
   preload?: Record<string, string>;
   installed: boolean;
   threads?: number[];
-  spirv?: string;
 }
 
 export function findContenders(launcher: Launcher, selection: Selection): Contender[] {
   const stray = Object.keys(selection.preload ?? {}).find((name) => !selection.peer?.[name]);
   if (stray) throw new Error(`--preload names '${stray}', which no --peer does`);
   const entrants: Entrant[] = [
-    { name: OURS, platform: OURS, environment: {}, spirv: selection.spirv },
-    ...(selection.spirv ? [{ name: "from source", platform: OURS, environment: {} }] : []),
+    { name: OURS, platform: OURS, environment: {} },
     ...Object.keys(selection.peer ?? {}).map((name) => namedPeer(launcher, selection, name)),
     ...(selection.installed ? installedPeers(launcher, selection) : []),
   ];

@@ -3,6 +3,7 @@ import { accessSync, constants, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { compareWithSource, comparisonsAsText } from "./beside-source.js";
 import { findContenders, type Selection } from "./contenders.js";
 import { Launcher } from "./launcher.js";
 import { type Row, reportAsJson, reportAsText } from "./report.js";
@@ -16,7 +17,14 @@ interface Options extends Selection {
   timeout: number;
   quick?: boolean;
   warm?: boolean;
+  spirv?: string;
   json?: string;
+}
+
+interface Report {
+  text: string;
+  json: object;
+  outcomes: { failure?: string }[];
 }
 
 const METHOD = `
@@ -28,11 +36,15 @@ Every workload, round and platform gets a fresh process with empty caches, and p
 Outputs must be finite, repeatable, and agree with the peers'. The exit status is 1 if anything
 failed or a peer is missing. Measure on an idle machine.
 
+With --spirv, each process builds the source and the module, and runs their full-effort code in
+turns on the same buffers. A workload's speed is the median of the ratios in all such pairs.
+
 Examples:
   npm run bench -- --quick --only nbody,reduce
   npm run bench -- --peer pocl=/opt/pocl/etc/OpenCL/vendors --json figures.json
   npm run bench -- --workloads bench/further
-  npm run bench -- --only nbody --threads 1,2`;
+  npm run bench -- --only nbody --threads 1,2
+  npm run bench -- --spirv O2`;
 
 function count(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Expected a positive integer.");
@@ -66,10 +78,9 @@ function parseOptions(): Options {
       (text) => [...new Set(text.split(",").map(count))],
     )
     .addOption(
-      new Option(
-        "--spirv <LEVEL>",
-        "give WeftCL Clang's SPIR-V, with itself from source as a peer",
-      ).choices(["O0", "O1", "O2", "O3"]),
+      new Option("--spirv <LEVEL>", "compare Clang's SPIR-V with the source, on WeftCL alone")
+        .choices(["O0", "O1", "O2", "O3"])
+        .conflicts(["peer", "preload", "threads", "warm"]),
     )
     .option("--timeout <SECONDS>", "the limit for one process", count, 120)
     .option("--quick", "for tuning: no installed drivers, one round, the best of a few repetitions")
@@ -90,6 +101,43 @@ function selectWorkloads({ workloads, only, device }: Options): Workload[] {
   return (only ?? known).map((name) => loadWorkload(workloads, name, device));
 }
 
+function withProgress<Result>(
+  workloads: Workload[],
+  run: (workload: Workload) => Result,
+): Result[] {
+  return workloads.map((workload, index) => {
+    console.error(`[${index + 1}/${workloads.length}] ${workload.name}`);
+    return run(workload);
+  });
+}
+
+function besidePeers(
+  launcher: Launcher,
+  workloads: Workload[],
+  plan: Plan,
+  selection: Selection,
+): Report {
+  const contenders = findContenders(launcher, selection);
+  const rows = withProgress(
+    workloads,
+    (workload): Row => ({ workload, results: runRounds(launcher, contenders, workload, plan) }),
+  );
+  const outcomes = rows.flatMap(({ results }) => results);
+  return { text: reportAsText(rows), json: reportAsJson(rows), outcomes };
+}
+
+function besideSource(
+  launcher: Launcher,
+  workloads: Workload[],
+  plan: Plan,
+  level: string,
+): Report {
+  const outcomes = withProgress(workloads, (workload) =>
+    compareWithSource(launcher, workload, level, plan),
+  );
+  return { text: comparisonsAsText(outcomes), json: outcomes, outcomes };
+}
+
 async function main(options: Options): Promise<boolean> {
   const workloads = selectWorkloads(options);
   if (options.json) accessSync(dirname(options.json), constants.W_OK);
@@ -102,16 +150,15 @@ async function main(options: Options): Promise<boolean> {
   };
 
   using launcher = await Launcher.create(options.timeout);
-  const installed = options.installed && !quick;
-  const contenders = findContenders(launcher, { ...options, installed });
-  const rows = workloads.map((workload, index): Row => {
-    console.error(`[${index + 1}/${workloads.length}] ${workload.name}`);
-    return { workload, results: runRounds(launcher, contenders, workload, plan) };
-  });
-
-  console.log(reportAsText(rows));
-  if (options.json) writeFileSync(options.json, `${JSON.stringify(reportAsJson(rows), null, 1)}\n`);
-  return rows.every(({ results }) => results.every(({ failure }) => failure === undefined));
+  const report = options.spirv
+    ? besideSource(launcher, workloads, plan, options.spirv)
+    : besidePeers(launcher, workloads, plan, {
+        ...options,
+        installed: options.installed && !quick,
+      });
+  console.log(report.text);
+  if (options.json) writeFileSync(options.json, `${JSON.stringify(report.json, null, 1)}\n`);
+  return report.outcomes.every(({ failure }) => failure === undefined);
 }
 
 // Ctrl-C also ends the child, which ends the run in a way that removes its files.

@@ -69,27 +69,26 @@ export class Bench {
   private readonly memory: Record<string, DeviceBuffer | DeviceImage> = {};
   private readonly launches: (() => unknown)[] = [];
 
+  /** Given a `lender`, it has no buffers of its own. */
   constructor(
     private readonly context: Context,
     private readonly workload: Workload,
     private readonly initial: Arrays,
+    lender?: Bench,
   ) {
     for (const [name, spec] of Object.entries(workload.buffers)) {
-      this.memory[name] = this.allocate(spec, initial[name]);
+      this.memory[name] = lender?.memory[name] ?? this.allocate(spec, initial[name]);
     }
   }
 
   async buildAndRun(): Promise<number> {
-    const start = await this.build();
-    await this.repetition();
+    const start = now();
+    await this.build();
+    await this.run(1);
     return now() - start;
   }
 
-  /** Gives the time at which the build began. */
-  async build(): Promise<number> {
-    const { spirvPath } = this.workload;
-    const source = spirvPath ? readFileSync(spirvPath) : this.workload.source;
-    const start = now();
+  async build(source: string | Uint8Array = this.workload.source): Promise<void> {
     const program = await this.context.build(source, { options: this.workload.options });
     for (const launch of this.workload.launches) {
       const kernel = program.kernel(launch.kernel);
@@ -97,21 +96,23 @@ export class Bench {
       const range = { global: launch.global, local: launch.local ?? undefined };
       this.launches.push(() => kernel.run(args, range));
     }
-    return start;
   }
 
   async sample({ count, seconds }: Effort): Promise<number[]> {
     const times: number[] = [];
     const deadline = now() + seconds;
-    while (times.length < count || now() < deadline) {
-      for (const [name, { role }] of Object.entries(this.workload.buffers)) {
-        if (role !== "input") await this.memory[name].write(this.initial[name]);
-      }
-      const start = now();
-      await this.repetition();
-      times.push(now() - start);
-    }
+    while (times.length < count || now() < deadline) times.push(await this.timeOnce());
     return times;
+  }
+
+  /** One repetition, on restored buffers. */
+  async timeOnce(): Promise<number> {
+    for (const [name, { role }] of Object.entries(this.workload.buffers)) {
+      if (role !== "input") await this.memory[name].write(this.initial[name]);
+    }
+    const start = now();
+    await this.run(1);
+    return now() - start;
   }
 
   async readOutputs(): Promise<Arrays> {
@@ -122,8 +123,9 @@ export class Bench {
     return outputs;
   }
 
-  private async repetition(): Promise<void> {
-    for (let turn = 0; turn < this.workload.repeat; turn++) {
+  /** Enqueues them all before it waits. */
+  async run(repetitions: number): Promise<void> {
+    for (let turn = 0; turn < repetitions * this.workload.repeat; turn++) {
       for (const launch of this.launches) launch();
     }
     await this.context.queue.finish();

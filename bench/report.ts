@@ -173,12 +173,14 @@ function failures(rows: Row[]): string[] {
   );
 }
 
-function fixed(value: number | undefined, scale: number, digits: number): string {
+export function fixed(value: number | undefined, scale: number, digits: number): string {
   return value === undefined ? "-" : (value * scale).toFixed(digits);
 }
 
-function table(lines: string[][]): string {
-  const widths = lines[0].map((_, column) => Math.max(...lines.map((line) => line[column].length)));
+export function table(lines: string[][]): string {
+  const widths = lines[0].map((_, column) =>
+    Math.max(...lines.map((line) => line[column]?.length ?? 0)),
+  );
   const pad = (cell: string, column: number): string =>
     column === 0 ? cell.padEnd(widths[column]) : cell.padStart(widths[column]);
   return lines.map((line) => line.map(pad).join("  ")).join("\n");

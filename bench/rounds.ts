@@ -1,12 +1,9 @@
 /** Runs a workload on all contenders, in interleaved rounds, and cross-checks their outputs. */
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { difference, loadArrays, saveArray } from "./arrays.js";
 import type { DeviceChoice, Job } from "./child.js";
 import type { Contender } from "./contenders.js";
 import { type Launcher, OURS, type Outcome } from "./launcher.js";
 import type { Measurement, Method } from "./measure.js";
-import { compileToSpirv } from "./spirv.js";
 import {
   type Arrays,
   initialContents,
@@ -31,24 +28,22 @@ export interface Plan {
   warm: boolean;
 }
 
+/** Gives the folder from which child processes load the buffers' first contents. */
+export function saveInputs(launcher: Launcher, workload: Workload): string {
+  const folder = launcher.freshFolder("inputs");
+  for (const [name, spec] of Object.entries(workload.buffers)) {
+    saveArray(folder, name, initialContents(spec));
+  }
+  return folder;
+}
+
 export function runRounds(
   launcher: Launcher,
   contenders: Contender[],
   workload: Workload,
   { rounds, method, type, warm }: Plan,
 ): Result[] {
-  const inputFolder = launcher.freshFolder("inputs");
-  for (const [name, spec] of Object.entries(workload.buffers)) {
-    saveArray(inputFolder, name, initialContents(spec));
-  }
-
-  const spirvPath = join(inputFolder, "module.spv");
-  const level = contenders.find(({ spirv }) => spirv)?.spirv;
-  if (level) {
-    const flags = [`-${level}`, ...(workload.options.match(/\S+/g) ?? [])];
-    writeFileSync(spirvPath, compileToSpirv(workload.source, flags));
-  }
-
+  const inputFolder = saveInputs(launcher, workload);
   const results: Result[] = contenders.map((contender) => ({ contender, rounds: [] }));
   for (let round = 0; round < rounds; round++) {
     const outputs = new Map<Result, Arrays>();
@@ -58,12 +53,11 @@ export function runRounds(
       if (result.failure !== undefined) continue;
       const { platform } = result.contender;
       const folder = launcher.freshFolder("run");
-      const given = result.contender.spirv ? { ...workload, spirvPath } : salted(workload);
       const job = {
         kind: "measure",
         platform,
         type,
-        workload: given,
+        workload: salted(workload),
         inputFolder,
         method,
       } as const;

@@ -68,8 +68,6 @@ export interface Tolerance {
 export interface Workload {
   name: string;
   source: string;
-  /** A file of SPIR-V, to be built in place of the source. */
-  spirvPath?: string;
   options: string;
   tolerance: Tolerance;
   buffers: Record<string, BufferSpec>;

@@ -5,7 +5,10 @@ import { expect, test } from "vitest";
 import { difference, implausibility } from "../../bench/arrays.js";
 import { reportAsJson } from "../../bench/report.js";
 import { crossCheck } from "../../bench/rounds.js";
+import { median } from "../../bench/statistics.js";
 import { repository, workspace } from "../cli/support.js";
+import { lackOfClang } from "../spirv/support.js";
+import { describeUnless } from "../support/needs.js";
 
 const workload = JSON.stringify({
   options: "",
@@ -49,6 +52,29 @@ test("a missing peer fails the run", () => {
   const { status, stderr } = bench("--only", "good", "--peer", `absent=${folder}`);
   expect(stderr).toContain("peer 'absent' is missing");
   expect(status).toBe(1);
+});
+
+describeUnless(lackOfClang(), "--spirv", () => {
+  const { folder, path } = workspace({
+    "good.json": workload,
+    "good.cl": "kernel void k(global float *a) { a[get_global_id(0)] = 1; }",
+    "odd.json": workload,
+    "odd.cl": `kernel void k(global float *a) {
+        #ifdef __clang__
+        a += 63 - 2 * get_global_id(0);
+        #endif
+        a[get_global_id(0)] = get_global_id(0);
+      }`,
+  });
+
+  test("pairs each module with its source, and fails one that disagrees", () => {
+    const { status, stdout } = bench("--workloads", folder, "--spirv", "O0", "--json", path("out"));
+    expect(stdout).toMatch(/^good .* same bits$/m);
+    expect(stdout).toContain("FAILED odd: 64 of 64 differ, first a[0] = 63, not 0");
+    expect(status).toBe(1);
+    const [{ pairs, speed }] = JSON.parse(readFileSync(path("out"), "utf8"));
+    expect(speed).toBe(median(pairs.map(({ source, spirv }) => source / spirv)));
+  });
 });
 
 test("floats have a tolerance and outliers, and integers have neither", () => {
