@@ -15,7 +15,7 @@ function countFullFences(body: string, level: CpuLevel) {
   const module = buildModule(source, { options: "-cl-std=CL3.0" });
   const variant = { ...generalVariant, maxLanes: 1 };
   const { llvm } = generateKernel(module, module.kernels[0], variant, levelTarget(level, 19));
-  return llvm.split("\n").filter((line) => line.trim() === "fence seq_cst").length;
+  return llvm.split("\n").filter((line) => /fence seq_cst|lock add/.test(line)).length;
 }
 
 describe("the fences that a CPU keeps", () => {

@@ -1,7 +1,7 @@
 /** Writes lane code as an LLVM module in text, for LLVM 15 and later. */
 import { KERNEL_SYMBOL, launchLayout } from "../cpu/launch.js";
 import type { CpuTarget } from "../cpu/target.js";
-import type { LaneFunction, LaneInst, Movement, PlainAccess } from "../spmd/lane-ir.js";
+import type { Fence, LaneFunction, LaneInst, Movement, PlainAccess } from "../spmd/lane-ir.js";
 import { ArithmeticWriter } from "./arithmetic.js";
 import { LaneAccessWriter } from "./lane-access.js";
 import { Masks } from "./masks.js";
@@ -30,6 +30,13 @@ const MAX_BLOCK_SIZE = 600;
  * the core then waits for each result. Short blocks keep them side by side: a fifth of `blackscholes`.
  */
 const MAX_INTERLEAVED_SIZE = 96;
+
+/**
+ * A locked update orders all accesses, streamed stores too. LLVM's own choice is `mfence`, which
+ * takes 70 ns on Zen 3 against 3. Adding nothing leaves the red zone as it was.
+ */
+const X86_FULL_FENCE =
+  'call void asm sideeffect "lock addl $$0, -64(%rsp)", "~{memory},~{flags}"()';
 
 class Writer {
   private readonly text = new FunctionText();
@@ -151,11 +158,9 @@ class Writer {
         this.text.call("llvm.prefetch.p0", undefined, args);
         return [];
       }
-      case "fence": {
-        const scope = inst.scope === "thread" ? 'syncscope("singlethread") ' : "";
-        this.text.emit(`fence ${scope}${inst.isAcquireRelease ? "acq_rel" : "seq_cst"}`);
+      case "fence":
+        this.text.emit(this.fenceText(inst));
         return [];
-      }
       case "copy":
       case "splat":
       case "any":
@@ -172,6 +177,13 @@ class Writer {
       default:
         return [this.arithmetic.write(inst)];
     }
+  }
+
+  private fenceText({ scope, isAcquireRelease }: Fence): string {
+    const order = isAcquireRelease ? "acq_rel" : "seq_cst";
+    if (scope === "thread") return `fence syncscope("singlethread") ${order}`;
+    const isX86 = this.options.target.architecture === "x86_64";
+    return isX86 && !isAcquireRelease ? X86_FULL_FENCE : `fence ${order}`;
   }
 
   private writePlainAccess({ op, args, results, memory }: PlainAccess): Val[] {
