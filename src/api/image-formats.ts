@@ -19,7 +19,7 @@ export interface ChannelArrays {
 
 export type ChannelType = keyof ChannelArrays;
 export type ChannelOrder =
-  "r" | "a" | "rg" | "ra" | "rgba" | "bgra" | "argb" | "intensity" | "luminance";
+  "r" | "a" | "rg" | "ra" | "rgba" | "bgra" | "argb" | "intensity" | "luminance" | "depth";
 
 /**
  * `color` is the scalar type that kernels and fills see.
@@ -51,4 +51,5 @@ export const CHANNEL_ORDERS: Record<ChannelOrder, { code: number; count: number 
   argb: { code: cl.CL_ARGB, count: 4 },
   intensity: { code: cl.CL_INTENSITY, count: 1 },
   luminance: { code: cl.CL_LUMINANCE, count: 1 },
+  depth: { code: cl.CL_DEPTH, count: 1 },
 };

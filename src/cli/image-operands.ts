@@ -43,15 +43,16 @@ const DEFAULT_TYPES: Partial<Record<Dtype, ChannelType>> = {
 
 export async function parseImage(
   context: Context,
-  kind: ImageType,
+  { image: kind, typeName }: { image: ImageType; typeName: string },
   text: string,
 ): Promise<Operand> {
   const suffix = text.slice(text.lastIndexOf(":") + 1);
   const chosenType = Object.hasOwn(CHANNEL_TYPES, suffix) ? (suffix as ChannelType) : undefined;
   const axes = AXES[kind];
   const pixels = readPixels(chosenType ? text.slice(0, -suffix.length - 1) : text, axes);
-  const { size, shape, channels, data } = pixels;
-  const type = chosenType ?? pixels.type;
+  const image = typeName.includes("_depth_") ? asDepths(pixels) : pixels;
+  const { size, shape, channels, data } = image;
+  const type = chosenType ?? image.type;
 
   const { array } = CHANNEL_TYPES[type];
   const sizes = Object.fromEntries(axes.map((axis, index) => [axis, size[index]]));
@@ -63,6 +64,13 @@ export async function parseImage(
   await (data ? memory.write(data) : memory.fill([0, 0, 0, 0]));
   const dtype = type === "half" ? "float16" : dtypeOf(scalarOf(array));
   return { argument: memory, contents: { memory, dtype, shape } };
+}
+
+function asDepths(pixels: Pixels): Pixels {
+  const { size, data, channels } = pixels;
+  if (!data) return { size, shape: size.toReversed(), channels: "depth", type: "float" };
+  if (channels !== "r") throw new UsageError("a depth image has one channel");
+  return { ...pixels, channels: "depth" };
 }
 
 function readPixels(text: string, axes: string[]): Pixels {

@@ -37,11 +37,7 @@ export async function parseOperand(
       case "local":
         return { argument: parseLocal(text) };
       case "image":
-        return await (await import("./image-operands.js")).parseImage(
-          context,
-          parameter.image,
-          text,
-        );
+        return await (await import("./image-operands.js")).parseImage(context, parameter, text);
       case "pipe":
         throw new Error("a pipe joins two kernels, and this command runs one; use the typed API");
       case "sampler":

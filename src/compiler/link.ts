@@ -7,6 +7,7 @@
  *         reach, and has no imports.
  */
 import type { Log } from "./diagnostics.js";
+import { hostKernels } from "./enqueue/contract.js";
 import { linkBlocks } from "./enqueue/link-blocks.js";
 import { copyBlocks, type Rebind } from "./ir/copy-body.js";
 import type { Func, Global, Kernel, Module } from "./ir/ir.js";
@@ -104,7 +105,8 @@ export function link(
   const graph = referenceGraph(
     options.library
       ? [...module.globals, ...module.funcs]
-      : module.kernels.map(({ entry }) => entry),
+      : hostKernels(module).map(({ entry }) => entry),
+    module.kernels,
   );
   for (const symbol of options.library ? [] : graph.keys()) {
     if (symbol.linkage !== "import") continue;
@@ -123,10 +125,11 @@ export function link(
     ...module,
     globals: module.globals.filter((global) => graph.has(global)),
     funcs: module.funcs.filter((fn) => graph.has(fn)),
+    kernels: module.kernels.filter(({ entry }) => graph.has(entry)),
   };
   const initializers = module.kernels.filter((kernel) => kernel.isInitializer);
   if (options.library) return linked;
   if (initializers.length === 0) return linkBlocks(linked);
   if (!runInitializers(linked, initializers, log)) return undefined;
-  return link([{ ...linked, kernels: callableKernels(module) }], log, options);
+  return link([{ ...linked, kernels: callableKernels(linked) }], log, options);
 }

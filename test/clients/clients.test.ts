@@ -32,8 +32,7 @@ const piglitTests = [
 ];
 
 /** What a test prints that is meant for another vendor, or needs a feature that we do not claim. */
-const FAIR_SKIP =
-  /does not match device_regex|lower than clc_version_min: 20|This test should skip/;
+const FAIR_SKIP = /does not match device_regex|This test should skip/;
 
 /**
  * The tests that PoCL and Intel's runtime fail too (docs/clients.md says why), each with all the

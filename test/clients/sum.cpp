@@ -1,8 +1,6 @@
 // Sums the numbers below 4096 through Khronos's C++ bindings, and prints the sum.
 #define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_TARGET_OPENCL_VERSION 300
-// Without this the bindings ask for OpenCL C 2.0, which is optional in OpenCL 3.0.
-#define CL_HPP_CL_1_2_DEFAULT_BUILD
 #include <CL/opencl.hpp>
 #include <iostream>
 #include <numeric>

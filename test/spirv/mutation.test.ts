@@ -18,9 +18,9 @@ const COUNT = Number(process.env.WEFTCL_TEST_MUTATIONS ?? 400);
 const SURVIVORS_PER_BACK_END = 30;
 
 /** `attempt` gives a module, or nothing after it has checked the error. */
-function survive(attempt: (random: Random) => unknown) {
+function survive(count: number, attempt: (random: Random) => unknown) {
   let survivors = 0;
-  for (let seed = 1; seed <= COUNT; seed++) {
+  for (let seed = 1; seed <= count; seed++) {
     try {
       const module = attempt(new Random(seed));
       if (!module || survivors++ % SURVIVORS_PER_BACK_END !== 0) continue;
@@ -32,11 +32,14 @@ function survive(attempt: (random: Random) => unknown) {
       if (!(error instanceof CompileLimitError)) throw new Error(`seed ${seed}`, { cause: error });
     }
   }
-  expect(survivors).toBeGreaterThan(COUNT / 100);
-  expect(survivors).toBeLessThan(COUNT / 2);
+  expect(survivors).toBeGreaterThan(count / 100);
+  expect(survivors).toBeLessThan(count / 2);
 }
 
-const sample = fixture("sample.spv");
+const SAMPLES: [string, number][] = [
+  ["sample", COUNT],
+  ["blocks", COUNT / 2],
+];
 const NAMES_THE_FAULT =
   /\bOp[A-Za-z]|not SPIR-V|is not supported|cut short|never defined|recursive/;
 
@@ -65,11 +68,12 @@ function mutateWords(random: Random, words: number[]) {
   );
 }
 
-test("mutated SPIR-V", () => {
+test.each(SAMPLES)("mutated SPIR-V of %s", (name, count) => {
+  const sample = fixture(`${name}.spv`);
   expect(tryReading(sample).log).toBe("");
-  survive((random) => {
+  survive(count, (random) => {
     const words = Array.from(new Uint32Array(new Uint8Array(sample).buffer));
-    for (let count = random.between(1, 2); count > 0; count--) mutateWords(random, words);
+    for (let left = random.between(1, 2); left > 0; left--) mutateWords(random, words);
     const { module, log } = tryReading(new Uint8Array(Uint32Array.from(words).buffer));
     if (!module) expect(log).toMatch(NAMES_THE_FAULT);
     return module;
@@ -85,18 +89,18 @@ test("SPIR-V that is cut anywhere is refused", () => {
   }
 });
 
-test("mutated OpenCL C", () => {
-  const tokens = String(fixture("sample.cl"))
+test.each(SAMPLES)("mutated OpenCL C of %s", (name, count) => {
+  const tokens = String(fixture(`${name}.cl`))
     .replace(/\/\/.*/g, "")
-    .match(/"[^"]*"|[\w.]+|\+\+|\*=|->|\S|\n/g);
+    .match(/"[^"]*"|[\w.]+|\+\+|[*!]=|->|\S|\n/g);
   const extras =
-    "# ## \\ ' \" /* ... -> ? 1e999 0x 4294967296 -1 void half bool union enum typedef static extern goto sizeof return private generic volatile #define #if".split(
+    "^ __block # ## \\ ' \" /* ... -> ? 1e999 0x 4294967296 -1 void half bool union enum typedef static extern goto sizeof return private generic volatile #define #if".split(
       " ",
     );
   const options = parseBuildOptions("-cl-std=CL3.0", "build");
   const whole = build({ name: "test.cl", text: tokens.join(" ") }, options, ENVIRONMENT);
   expect(whole.diagnostics).toEqual([]);
-  survive((random) => {
+  survive(count, (random) => {
     const mutant = [...tokens];
     const at = random.between(0, tokens.length - 1);
     const alike = tokens.filter((token) => /\w/.test(token) === /\w/.test(tokens[at]));

@@ -1,5 +1,5 @@
 /** How a module's functions and variables refer to one another. */
-import type { Func, Global } from "./ir.js";
+import type { Func, Global, Kernel } from "./ir.js";
 
 export type ModuleSymbol = Func | Global;
 
@@ -22,14 +22,19 @@ export function references(symbol: ModuleSymbol): Set<ModuleSymbol> {
 
 export type ReferenceGraph = Map<ModuleSymbol, Set<ModuleSymbol>>;
 
-/** All the symbols that the roots reach, each with its references. */
-export function referenceGraph(roots: ModuleSymbol[]): ReferenceGraph {
+/**
+ * All the symbols that the roots reach, each with its references. The handle of a block among the
+ * `kernels` leads on to its entry, though that is no call.
+ */
+export function referenceGraph(roots: ModuleSymbol[], kernels: Kernel[] = []): ReferenceGraph {
+  const entries = new Map<unknown, Func>(kernels.map(({ block, entry }) => [block?.handle, entry]));
   const graph: ReferenceGraph = new Map();
   const reached = new Set(roots);
   for (const symbol of reached) {
     const targets = references(symbol);
     graph.set(symbol, targets);
     for (const target of targets) reached.add(target);
+    reached.add(entries.get(symbol) ?? symbol);
   }
   return graph;
 }

@@ -9,7 +9,13 @@ import type { Emitter } from "../frontend/lower/emitter.js";
 import { type Address, indexBy, load, store } from "../frontend/lower/memory.js";
 import { zero } from "../frontend/lower/scalars.js";
 import { alignmentAt } from "../frontend/types/layout.js";
-import { arrayOf, type CType, integerOfSize } from "../frontend/types/types.js";
+import {
+  arrayOf,
+  type CType,
+  integerOfSize,
+  samplerType,
+  scalars,
+} from "../frontend/types/types.js";
 import { intConst } from "../ir/constants.js";
 import type { Global, Value } from "../ir/ir.js";
 import { demand } from "./errors.js";
@@ -34,7 +40,7 @@ function withoutGaps(type: CType): CType {
   };
   for (const leaf of leavesOf(type)) {
     fillTo(leaf.offset);
-    pieces.push(leaf.type);
+    pieces.push(leaf.type === samplerType ? scalars.uint : leaf.type);
     end += leaf.type.size;
   }
   fillTo(type.size);

@@ -80,6 +80,9 @@ function opaqueRecord(name: string): RecordType {
   };
 }
 
+/** LLVM takes a sampler for a pointer, and its optimizer counts the bytes of a struct accordingly. */
+const SAMPLER_ROOM = 8;
+
 export function recordOf(
   name: string,
   types: CType[],
@@ -90,6 +93,9 @@ export function recordOf(
   const members = types.map((type, i): Member => ({ name: names?.[i] ?? "", declared: { type } }));
   // A member with no name would be taken for an anonymous struct.
   for (const [i, member] of members.entries()) member.name ||= `m${i}`;
+  for (const member of members.filter(({ declared }) => declared.type === samplerType)) {
+    Object.assign(member, { room: SAMPLER_ROOM, aligned: packed ? 1 : SAMPLER_ROOM });
+  }
   completeRecord(record, members, { packed }, Infinity);
   return record;
 }
@@ -150,11 +156,12 @@ const imageNames: Record<string, ImageType> = {
 
 function readImage(_: ModuleScope, inst: Instruction): CType {
   const [, dim, depth, arrayed, multisampled, , , qualifier = 0] = inst.rest();
-  demand(depth !== 1 && !multisampled, "depth and multisampled images are not supported");
+  demand(!multisampled, "multisampled images are not supported");
   const name = imageNames[`${dim},${arrayed}`];
   const access = (["read_only", "write_only", "read_write"] as const)[qualifier];
-  demand(name && access, "OpenCL has no such image");
-  return imageOf(name, access);
+  const isDepth = depth === 1;
+  demand(name && access && (!isDepth || name.startsWith("image2d")), "OpenCL has no such image");
+  return imageOf(name, access, isDepth);
 }
 
 function readWidth(inst: Instruction, widths: number[]): number {

@@ -4,6 +4,7 @@
 T_TRIPLE __position__W__T(T at) { return (T_TRIPLE)(at, 0, 0); }
 V_TRIPLE __position__image1d_array_t__V(V at) { return (V_TRIPLE)(at.x, 0, at.y); }
 V_TRIPLE __position__image2d_t__V(V at) { return (V_TRIPLE)(at, 0); }
+V_TRIPLE __position__image2d_depth_t__V(V at) { return (V_TRIPLE)(at, 0); }
 V_TRIPLE __position__W__V(V at) { return at.xyz; }
 
 // A color of halves is read and written as floats.
@@ -20,6 +21,22 @@ half4 __sample_image__half4__W__V__W2(__read_only W image, sampler_t sampler, V 
 void __write_image__half4__W__V__W3(__W3 W image, V at, half4 color)
 {
     __write_image__float4__W__V__W3(image, at, convert_float4(color));
+}
+
+// A depth is the first channel of a color.
+float __read_image__float__W__V__W3(__W3 W image, V at)
+{
+    return __read_image__float4__W__V__W3(image, at).x;
+}
+
+float __sample_image__float__W__V__W2(__read_only W image, sampler_t sampler, V at)
+{
+    return __sample_image__float4__W__V__W2(image, sampler, at).x;
+}
+
+void __write_image__float__W__V__W3(__W3 W image, V at, float depth)
+{
+    __write_image__float4__W__V__W3(image, at, (float4)depth);
 }
 
 V __read_image__V__W__V2__W3(__W3 W image, V2 at)

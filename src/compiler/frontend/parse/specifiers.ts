@@ -10,7 +10,6 @@ import {
   type CType,
   errorType,
   type ImageAccess,
-  imageOf,
   integerOfSize,
   pipeOf,
   type Qualified,
@@ -211,7 +210,7 @@ function withAccess(p: Parser, span: Span, type: CType, access: ImageAccess | un
   if (access === "read_write" && !library && !features.includes("__opencl_c_read_write_images")) {
     return p.c.typeError(span, "__read_write images need -cl-std=CL3.0");
   }
-  return imageOf(type.name, access);
+  return { ...type, access };
 }
 
 /** declaration-specifiers: (storage-class | qualifier | type-specifier | attributes)+ */

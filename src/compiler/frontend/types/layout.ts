@@ -17,6 +17,8 @@ export interface Packing {
 export interface Member extends Packing {
   name: string;
   declared: Qualified;
+  /** The bytes that it takes, if those are more than its type has. */
+  room?: number;
 }
 
 /** `packLimit` is the greatest alignment that `#pragma pack` leaves to a member. */
@@ -29,13 +31,13 @@ export function completeRecord(
   const fields: Field[] = [];
   let end = 0;
   record.align = packing.aligned ?? 1;
-  for (const { name, declared, packed, aligned } of members) {
+  for (const { name, declared, packed, aligned, room = declared.type.size } of members) {
     const natural = packed || packing.packed ? 1 : alignmentOf(declared);
     const align = Math.min(Math.max(natural, aligned ?? 1), packLimit);
     const offset = record.keyword === "union" ? 0 : alignUp(end, align);
     addPaths(record, name, declared, fields.length);
     fields.push({ name, declared, offset });
-    end = Math.max(end, offset + declared.type.size);
+    end = Math.max(end, offset + room);
     record.align = Math.max(record.align, align);
     record.depth = Math.max(record.depth, declared.type.depth + 1);
   }

@@ -6,6 +6,7 @@ import {
   type CType,
   eventType,
   type ImageAccess,
+  type ImageType,
   imageOf,
   pointerTo,
   type Qualified,
@@ -44,14 +45,20 @@ const namedTypes = new Map<string, CType>([
 ]);
 
 const vectorName = /^(u?(?:char|short|int|long)|half|float|double)(2|3|4|8|16)$/;
-const imageName = /^image(?:1d|1d_buffer|1d_array|2d|2d_array|3d)_t$/;
+const imageName = /^image(?:1d|1d_buffer|1d_array|2d(?:_array)?(?:_depth)?|3d)_t$/;
 
 export function builtinType(name: string): CType | undefined {
   const named = namedTypes.get(name);
   if (named) return named;
   const vector = vectorName.exec(name);
   if (vector) return vectorOf(scalars[vector[1] as keyof typeof scalars], Number(vector[2]));
-  return imageName.test(name) ? imageOf(name as ImageName, "read_only") : undefined;
+  if (!imageName.test(name)) return undefined;
+  return imageOf(name.replace("_depth", "") as ImageName, "read_only", name.includes("_depth"));
+}
+
+/** Without its access qualifier. */
+export function imageTypeName({ name, isDepth }: ImageType): string {
+  return isDepth ? name.replace(/_t$/, "_depth_t") : name;
 }
 
 function withUnderscores<Word extends string>(words: Word[]): ReadonlyMap<string, Word> {
@@ -86,7 +93,8 @@ function readOverloadType(text: string): CType {
   const words: string[] = text.match(/\w+/g) ?? [];
   const type = words.map(builtinType).find(Boolean);
   if (!type) throw new Error(`the builtin library names an unknown type: ${text}`);
-  if (type.kind === "image") return imageOf(type.name, accessKeywords.get(words[0]) ?? type.access);
+  if (type.kind === "image")
+    return { ...type, access: accessKeywords.get(words[0]) ?? type.access };
   if (!text.includes("*")) return type;
   return pointerTo({
     type,
@@ -147,7 +155,7 @@ function baseName(
     case "record":
       return type.name ?? `unnamed ${type.keyword}`;
     case "image":
-      return `__${type.access} ${type.name}`;
+      return `__${type.access} ${imageTypeName(type)}`;
     case "pipe":
       return `__${type.access} pipe ${typeName(type.packet)}`;
     case "reserveId":

@@ -92,6 +92,8 @@ export type ImageAccess = "read_only" | "write_only" | "read_write";
 export interface ImageType extends Layout {
   readonly kind: "image";
   readonly name: ImageName;
+  /** Its texels are single depths, and `name` is that of the image of colours with its shape. */
+  readonly isDepth: boolean;
   readonly access: ImageAccess;
 }
 
@@ -200,8 +202,8 @@ export function blockOf(signature: FunctionType): BlockType {
   return { kind: "block", signature, size: 8, align: 8, depth: signature.depth + 1 };
 }
 
-export function imageOf(name: ImageName, access: ImageAccess): ImageType {
-  return { kind: "image", name, access, size: 8, align: 8, depth: 0 };
+export function imageOf(name: ImageName, access: ImageAccess, isDepth: boolean): ImageType {
+  return { kind: "image", name, isDepth, access, size: 8, align: 8, depth: 0 };
 }
 
 export function pipeOf(packet: CType, access: PipeType["access"]): PipeType {
@@ -270,7 +272,13 @@ export function sameType(a: CType, b: CType): boolean {
     return a.access === b.access && sameType(a.packet, b.packet);
   }
   if (a.kind === "block" && b.kind === "block") return sameType(a.signature, b.signature);
-  return a.kind === "image" && b.kind === "image" && a.name === b.name && a.access === b.access;
+  return (
+    a.kind === "image" &&
+    b.kind === "image" &&
+    a.name === b.name &&
+    a.isDepth === b.isDepth &&
+    a.access === b.access
+  );
 }
 
 export function sameQualifiers(a: Qualified, b: Qualified): boolean {

@@ -9,7 +9,7 @@ import {
   scalars,
   vectorOf,
 } from "../../frontend/types/types.js";
-import { intConst } from "../../ir/constants.js";
+import { floatConst, intConst } from "../../ir/constants.js";
 import type { Value } from "../../ir/ir.js";
 import type { ImageType as ImageName } from "../../signature.js";
 import type { Body, Effect, Producer } from "../body.js";
@@ -68,6 +68,9 @@ function readTexel(b: Body, type: CType, image: Image, ...place: Operand[]): Val
   const signedness = nextSignedness(b, image);
   const read = (suffix: string): Value[] =>
     callBuiltin(b, `read_image${suffix}`, image, ...place).values;
+  if (image.type.isDepth && type.kind === "vector") {
+    return [...read("f"), ...[0, 0, 1].map((component) => floatConst("f32", component))];
+  }
   if (kindOf(type) === "floating") return read(floatSuffix(type));
   const isSigned = signedness();
   if (isSigned.op === "const") return read(isSigned.bits ? "i" : "ui");
