@@ -1,5 +1,5 @@
 // Pipes: a ring of slots in global memory, which layout.ts lays out. Nothing here waits for another
-// work-item. The one loop repeats only when another reservation has just succeeded.
+// work-item. A reservation is tried again only when another has just succeeded.
 //
 // Each end has a position: its lap in the high word, and its slot in the low one. A reservation moves
 // the position on. Each slot has a stamp, which counts the commits that it has seen: it is
@@ -16,7 +16,8 @@ typedef struct {
     uint slots_offset;
     // The ends keep to cache lines of their own.
     struct __attribute__((aligned(128))) { volatile ulong position; } ends[2];
-    volatile uint stamps[];
+    // Not volatile, so that lanes take many at once. None is read twice without a new position.
+    uint stamps[];
 } __pipe_state;
 
 uint __end_of_pipe__write(void) { return 0; }
@@ -29,69 +30,33 @@ ulong __pipe_position_after(ulong position, uint count, uint slots)
     return position + count + ((uint)position + count >= slots ? to_next_lap : 0);
 }
 
+// A reservation is made and committed by one work-item, or by a sub-group that shares out its slots.
+
+uint __pipe_rank__item(void) { return 0; }
+uint __pipe_rank__sub_group(void) { return __ir_sub_group_lane(); }
+uint __pipe_ranks__item(void) { return 1; }
+uint __pipe_ranks__sub_group(void) { return __get_sub_group_size(); }
+bool __pipe_any__item(bool is_so) { return is_so; }
+bool __pipe_any__sub_group(bool is_so) { return __ir_sub_group_ballot(is_so) != 0; }
+ulong __pipe_first__item(ulong value) { return value; }
+ulong __pipe_first__sub_group(ulong value) { return __ir_sub_group_broadcast(value, 0); }
+void __pipe_meet__item(void) {}
+void __pipe_meet__sub_group(void) { __ir_sub_group_sync(); }
+
 // Whether the other end has yet to commit one of these slots. A stamp that is ahead shows that the
 // position is stale, which the exchange will find.
-bool __pipe_lags__W(__global __pipe_state *state, ulong position, uint count, uint slots)
+bool __pipe_lags__W__W2(__global __pipe_state *state, ulong position, uint count, uint slots)
 {
-    for (uint i = 0; i < count; i++) {
+    bool lags = false;
+    for (uint i = __pipe_rank__W(); i < count && !lags; i += __pipe_ranks__W()) {
         ulong at = __pipe_position_after(position, i, slots);
-        uint wanted = 2 * (uint)(at >> 32) + __end_of_pipe__W();
-        if ((int)(state->stamps[(uint)at] - wanted) < 0)
-            return true;
+        uint wanted = 2 * (uint)(at >> 32) + __end_of_pipe__W2();
+        lags = (int)(state->stamps[(uint)at] - wanted) < 0;
     }
-    return false;
+    return __pipe_any__W(lags);
 }
 
-ulong __reserve_pipe__item__W(__global __pipe_state *state, uint count)
-{
-    volatile __global ulong *position = &state->ends[__end_of_pipe__W()].position;
-    uint slots = state->max_packets;
-    ulong found = *position, start;
-    do {
-        start = found;
-        if (count > slots || __pipe_lags__W(state, start, count, slots))
-            return 0;
-        found = __ir_atomic_cmpxchg(position, start, __pipe_position_after(start, count, slots));
-    } while (found != start);
-    __ir_fence_acq_rel();
-    return (ulong)count << 32 | ((uint)start + 1);
-}
-
-bool __is_valid_reserve_id(ulong id) { return id != 0; }
-uint __reserved_packets(ulong id) { return id >> 32; }
-
-uint __reserved_slot(__global __pipe_state *state, ulong id, uint index)
-{
-    return __pipe_position_after((uint)id - 1, index, state->max_packets);
-}
-
-void __commit_pipe__item(__global __pipe_state *state, ulong id)
-{
-    __ir_fence_acq_rel();
-    for (uint i = 0; i < __reserved_packets(id); i++)
-        state->stamps[__reserved_slot(state, id, i)]++;
-}
-
-// A group's first work-item acts for it.
-
-ulong __reserve_pipe__sub_group__W(__global __pipe_state *state, uint count)
-{
-    ulong id = 0;
-    if (__ir_sub_group_lane() == 0)
-        id = __reserve_pipe__item__W(state, count);
-    __ir_sub_group_sync();
-    return __ir_sub_group_broadcast(id, 0);
-}
-
-void __commit_pipe__sub_group(__global __pipe_state *state, ulong id)
-{
-    __ir_sub_group_sync();
-    if (__ir_sub_group_lane() == 0)
-        __commit_pipe__item(state, id);
-    __ir_sub_group_sync();
-}
-
-// A kernel that uses sub-groups stays vectorized in spite of the loop around the exchange.
+// The first sub-group acts for a work-group.
 ulong __reserve_pipe__work_group__W(__global __pipe_state *state, uint count)
 {
     ulong id = 0;
@@ -100,12 +65,46 @@ ulong __reserve_pipe__work_group__W(__global __pipe_state *state, uint count)
     return __group_broadcast1__ulong(id, 0);
 }
 
+ulong __reserve_pipe__W__W2(__global __pipe_state *state, uint count)
+{
+    volatile __global ulong *position = &state->ends[__end_of_pipe__W2()].position;
+    uint slots = state->max_packets;
+    ulong found = __pipe_first__W(*position), start;
+    do {
+        start = found;
+        if (count > slots || __pipe_lags__W__W2(state, start, count, slots))
+            return 0;
+        if (__pipe_rank__W() == 0)
+            found = __ir_atomic_cmpxchg(position, start, __pipe_position_after(start, count, slots));
+        found = __pipe_first__W(found);
+    } while (found != start);
+    __ir_fence_acq_rel();
+    return (ulong)count << 32 | ((uint)start + 1);
+}
+
+bool __is_valid_reserve_id(ulong id) { return id != 0; }
+uint __reserved_packets(ulong id) { return id >> 32; }
+
+uint __reserved_slot(ulong id, uint index, uint slots)
+{
+    return __pipe_position_after((uint)id - 1, index, slots);
+}
+
 void __commit_pipe__work_group(__global __pipe_state *state, ulong id)
 {
     __ir_barrier();
     if (__ir_sub_group_id() == 0)
         __commit_pipe__sub_group(state, id);
     __ir_barrier();
+}
+
+void __commit_pipe__W(__global __pipe_state *state, ulong id)
+{
+    uint slots = state->max_packets;
+    __pipe_meet__W();
+    __ir_fence_acq_rel();
+    for (uint i = __pipe_rank__W(); i < __reserved_packets(id); i += __pipe_ranks__W())
+        state->stamps[__reserved_slot(id, i, slots)]++;
 }
 
 // Packets, which are moved in units of U.
@@ -127,7 +126,8 @@ int __use_reserved__W__U__A(__global __pipe_state *state, ulong id, uint index, 
 {
     if (index >= __reserved_packets(id) || bytes > state->packet_bytes)
         return -1;
-    uint offset = state->slots_offset + __reserved_slot(state, id, index) * state->slot_bytes;
+    uint slot = __reserved_slot(id, index, state->max_packets);
+    uint offset = state->slots_offset + slot * state->slot_bytes;
     __move_packet__W__U__A((__global U *)((__global uchar *)state + offset), packet, bytes);
     return 0;
 }
