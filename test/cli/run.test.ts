@@ -27,6 +27,7 @@ const { folder, weftcl, path } = workspace({
     kernel void halves(half a, half2 v, global half2 *out) { *out = v / a; }
     kernel void stray(global int *p) { p[1L << 44] = 1; }
     kernel void hello(int n) { printf("hello %d\\n", n); }`,
+  "pipe.cl": "kernel void k(pipe int in) {}",
   "broken.cl": "kernel void broken(global int *p) {\n  *p = q;\n}\n",
   "endless.cl": "#warning built\nkernel void spin(volatile global int *p) { while (*p == 0) {} }",
   "x.npy": x,
@@ -39,6 +40,11 @@ const { folder, weftcl, path } = workspace({
 });
 const saxpy = "run saxpy.cl --global 4";
 const mirror = "run many.cl --kernel mirror --global 2 --arg s=sampler:normalized,repeat";
+
+test("a kernel that takes a pipe is refused", () => {
+  const { stderr } = weftcl("run pipe.cl --global 1 --options=-cl-std=CL3.0");
+  expect(stderr).toContain("argument 'in' (int): a pipe joins two kernels");
+});
 
 test("halves are given and printed as numbers", () => {
   const args = "--arg a=3 --arg v=halves.npy --arg out=zeros:1 --out out=-";

@@ -24,6 +24,11 @@ test.each([
   expect(planRun(kernel, {}).plan).toMatchObject(range);
 });
 
+test("a kernel that takes a pipe has no plan", () => {
+  const { errors } = planRun(firstKernel("kernel void k(pipe int in) {}", "-cl-std=CL3.0"), {});
+  expect(errors.map(({ message }) => message)).toEqual([expect.stringContaining("'in' is a pipe")]);
+});
+
 test("structs, vectors and 64-bit values arrive unchanged", async () => {
   const read = await runDraft(
     `typedef struct { char tag; float3 at; } Item;

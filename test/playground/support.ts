@@ -18,8 +18,8 @@ export async function startPlayground() {
   return { url, stop: () => child.kill() };
 }
 
-export function firstKernel(source: string) {
-  const { problems, kernels = [] } = analyze({ source, options: "" });
+export function firstKernel(source: string, options = "") {
+  const { problems, kernels = [] } = analyze({ source, options });
   expect(problems).toEqual([]);
   return kernels[0];
 }

@@ -95,7 +95,7 @@ describeUnless(lackOfAssembler(), "an assembled module", () => {
       { head: "OpCapability Shader" },
       "OpCapability at byte 0x24: the capability Shader is not supported",
     ],
-    [{ head: "OpCapability Pipes" }, "the capability Pipes is not"],
+    [{ head: "OpCapability PipeStorage" }, "the capability PipeStorage is not"],
     [{ head: 'OpExtension "SPV_INTEL_subgroups"' }, "the extension SPV_INTEL_subgroups is not"],
     [{ head: '%set = OpExtInstImport "GLSL.std.450"' }, "the instruction set GLSL.std.450 is not"],
     [{ model: "Physical32" }, /OpMemoryModel .*compile for spir64/],

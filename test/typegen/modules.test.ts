@@ -25,6 +25,12 @@ async function resultOf(
   return out[0];
 }
 
+test("a pipe parameter takes a pipe", () => {
+  writeFileSync(path("pipe.cl"), "kernel void k(write_only pipe float4 sink) {}");
+  const { stdout } = weftcl("build pipe.cl --emit types --options=-cl-std=CL3.0");
+  expect(stdout).toContain("sink: weftcl.Pipe;");
+});
+
 test("tsc accepts right calls, and says what is wrong with each of the others", () => {
   weftcl([
     "build",
