@@ -35,8 +35,10 @@ int border_dwell(View view, int left, int top, int side)
 {
     int lowest = INT_MAX, highest = 0;
     for (int i = get_local_id(0); i < 4 * side; i += GROUP) {
-        int along = i / 4, across = i & 1 ? side - 1 : 0;
-        int dwell = dwell_at(view, left + (i & 2 ? along : across), top + (i & 2 ? across : along));
+        // Neighbouring work-items take neighbouring pixels, which need about as many steps.
+        int edge = i / side, along = i % side, across = edge & 1 ? side - 1 : 0;
+        int2 at = edge & 2 ? (int2)(along, across) : (int2)(across, along);
+        int dwell = dwell_at(view, left + at.x, top + at.y);
         lowest = min(lowest, dwell);
         highest = max(highest, dwell);
     }

@@ -135,6 +135,23 @@ describeUnless(chromiumAbsence, "in Chromium", () => {
       expect(logs.filter((text) => text.includes("é"))).toEqual(["<é0>"]);
     });
 
+    test("kernels enqueue others, which wait for their events", async () => {
+      const result = await page.evaluate(async () => {
+        const context = await weftcl.createContext();
+        const source = `kernel void parent(global int *x) {
+          queue_t queue = get_default_queue();
+          clk_event_t added;
+          enqueue_kernel(queue, 0, ndrange_1D(4), 0, NULL, &added, ^{ atomic_inc(x); });
+          enqueue_kernel(queue, 0, ndrange_1D(1), 1, &added, NULL, ^{ *x *= 10; });
+        }`;
+        const program = await context.build(source, { options: "-cl-std=CL3.0" });
+        const x = Int32Array.of(1);
+        await program.kernel("parent").run({ x }, { global: 1 });
+        return x[0];
+      });
+      expect(result).toBe(50);
+    });
+
     test("faults are OpenCL errors, and the context goes on", async () => {
       const messages = await page.evaluate(async () => {
         const context = await weftcl.createContext();

@@ -28,6 +28,9 @@ const { folder, weftcl, path } = workspace({
     kernel void stray(global int *p) { p[1L << 44] = 1; }
     kernel void hello(int n) { printf("hello %d\\n", n); }`,
   "pipe.cl": "kernel void k(pipe int in) {}",
+  "parent.cl": `kernel void k(queue_t queue, global int *out) {
+    enqueue_kernel(queue, 0, ndrange_1D(3), ^{ out[get_global_id(0)] = get_global_id(0); });
+  }`,
   "broken.cl": "kernel void broken(global int *p) {\n  *p = q;\n}\n",
   "endless.cl": "#warning built\nkernel void spin(volatile global int *p) { while (*p == 0) {} }",
   "x.npy": x,
@@ -44,6 +47,11 @@ const mirror = "run many.cl --kernel mirror --global 2 --arg s=sampler:normalize
 test("a kernel that takes a pipe is refused", () => {
   const { stderr } = weftcl("run pipe.cl --global 1 --options=-cl-std=CL3.0");
   expect(stderr).toContain("argument 'in' (int): a pipe joins two kernels");
+});
+
+test("a kernel's children run, on a queue that needs no argument", () => {
+  const args = "--options=-cl-std=CL3.0 --arg out=zeros:3 --out out=-";
+  expect(weftcl(`run parent.cl --global 1 ${args}`).stdout).toBe("0\n1\n2\n");
 });
 
 test("halves are given and printed as numbers", () => {

@@ -30,3 +30,13 @@ test("the galaxies keep their energy, and are drawn in two colours", () => {
     data.some((_, at) => at % 4 === 0 && data[at + strong] > data[at + weak] + 50);
   expect([has(0, 2), has(2, 0)]).toEqual([true, true]);
 });
+
+test("the adaptive Mandelbrot tiles agree with the plain kernel", () => {
+  const report = run("examples/mandelbrot-tiles.ts", path("tiles.png"), "512");
+  const numbers = /(\d+) split, (\d+) filled, (\d+) computed.*\n.* (\d+) of 262144/.exec(report);
+  const [split, filled, computed, missed] = numbers.slice(1).map(Number);
+  expect(filled + computed).toBe(4 + 15 * split);
+  expect(Math.min(filled, computed)).toBeGreaterThan(100);
+  expect(missed).toBeLessThan(10);
+  expect(PNG.sync.read(readFileSync(path("tiles.png"))).width).toBe(512);
+});

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { openSecondDevice } from "./second-device.js";
 import { asInt, asSize, Bench, cl, expectCode } from "./support.js";
 
 const ON_DEVICE = cl.CL_QUEUE_ON_DEVICE | cl.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
@@ -196,10 +197,51 @@ describe("child kernels", () => {
 
 test("events are counted, reused, and run out at the stated limit", () => {
   const limit = deviceInfo(cl.CL_DEVICE_MAX_ON_DEVICE_EVENTS);
-  expect(run("events", 4, { args: [int(limit)] })).toEqual([3 * limit, 0, limit, 1]);
+  // What one launch fails to release does not burden the next.
+  for (let round = 0; round < 2; round++) {
+    expect(run("events", 4, { args: [int(limit)] })).toEqual([3 * limit, 0, limit, 1]);
+  }
 });
 
 test("a refused command tells its cause under -g", () => {
   const causes = [-102, -160, -160, -57, -57, -57, -51, -5, -102, -57, -100, -100];
   expect(run("refused", causes.length, { program: debug })).toEqual(causes);
+});
+
+describe("beside a GPU", () => {
+  const pair = new Bench({ openGpus: () => [openSecondDevice()] });
+  const devices = pair.driver.getDeviceIDs(pair.platform, cl.CL_DEVICE_TYPE_ALL);
+  const [cpu, gpu] = [pair.device, devices.find((handle) => handle !== pair.device)];
+  pair.context = pair.driver.createContext(null, devices);
+  const createDefault = (on) =>
+    pair.driver.createCommandQueueWithProperties(pair.context, on, [
+      cl.CL_QUEUE_PROPERTIES,
+      DEFAULT,
+      0,
+    ]);
+
+  test("that has no device queues", () => {
+    expect(asInt(pair.driver.getDeviceInfo(gpu, cl.CL_DEVICE_MAX_ON_DEVICE_QUEUES))).toBe(0);
+    expectCode(cl.CL_INVALID_QUEUE_PROPERTIES, () => createDefault(gpu));
+    expectCode(cl.CL_INVALID_OPERATION, () =>
+      pair.driver.setDefaultDeviceCommandQueue(pair.context, gpu, 0),
+    );
+  });
+
+  test("that sees what only a child wrote, once there is a default queue", () => {
+    const program = pair.program(`kernel void k(global int *out) {
+      if (enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{ *out = 5; })) *out = -1;
+    }`);
+    pair.driver.buildProgram(program, [cpu], "-cl-std=CL3.0");
+    const kernel = pair.driver.createKernel(program, "k");
+    const out = pair.buffer(int(0));
+    pair.setArgs(kernel, out);
+    const runAndRead = () => {
+      pair.wait(pair.launch(kernel, [1], { queue: pair.newQueue() }));
+      return pair.read(out, Int32Array, pair.driver.createCommandQueue(pair.context, gpu, 0));
+    };
+    expect(runAndRead()).toEqual([-1]);
+    createDefault(cpu);
+    expect(runAndRead()).toEqual([5]);
+  });
 });

@@ -45,7 +45,7 @@ function placeLocalArguments(
 }
 
 function argumentBlock({ enqueues, argumentBytes }: KernelSignature, own: Uint8Array): Uint8Array {
-  if (!enqueues) return own.subarray(0, argumentBytes);
+  if (!enqueues) return own.length === argumentBytes ? own : own.subarray(0, argumentBytes);
   const block = new Uint8Array(argumentBytes);
   block.set(own.subarray(0, argumentBytes - CONTEXT_BYTES), CONTEXT_BYTES);
   return block;

@@ -74,9 +74,11 @@ export class Descendants {
     branch.open++;
     this.rooms[command.queue] -= command.bytes;
     this.waitingCount++;
-    const child: Child = { command, branch, blockers: command.waitList.length, failure: undefined };
+    const child: Child = { command, branch, blockers: command.waitCount, failure: undefined };
     if (child.blockers === 0) this.justReady.push(child);
-    for (const event of command.waitList) this.awaitEvent(child, event);
+    for (let index = 0; index < command.waitCount; index++) {
+      this.awaitEvent(child, command.awaitedEvent(index));
+    }
   }
 
   /** For when kernels have run, which may have set some. */
@@ -94,7 +96,8 @@ export class Descendants {
       const { command, branch, failure } = child;
       this.rooms[command.queue] += command.bytes;
       this.waitingCount--;
-      if (command.kernel && !failure) return { kernel: command.kernel, branch };
+      const kernel = !failure && command.readKernel();
+      if (kernel) return { kernel, branch };
       branch.failure ??= failure;
       this.close(branch);
     }

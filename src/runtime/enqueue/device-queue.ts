@@ -9,6 +9,7 @@ import { type Context, ContextObject } from "../context.js";
 import type { ClDevice } from "../device.js";
 import { ClError } from "../error.js";
 import { type InfoTable, int32, int64 } from "../info.js";
+import type { FamilyMemory } from "./family-memory.js";
 
 const PREFERRED_QUEUE_BYTES = 2 ** 24;
 const MAX_QUEUE_BYTES = 2 ** 26;
@@ -23,6 +24,9 @@ export class DeviceQueue extends ContextObject {
   static readonly noun = "device queue";
   static readonly invalidCode = cl.CL_INVALID_COMMAND_QUEUE;
 
+  /** Fresh memory would take most of a small family's time. */
+  private spare: FamilyMemory | undefined = undefined;
+
   constructor(
     context: Context,
     readonly device: ClDevice,
@@ -34,7 +38,20 @@ export class DeviceQueue extends ContextObject {
     device.hold();
   }
 
+  takeSpare(): FamilyMemory | undefined {
+    const { spare } = this;
+    this.spare = undefined;
+    return spare;
+  }
+
+  /** A family does not hold its queues, so this one may be gone. */
+  keepSpare(memory: FamilyMemory): void {
+    if (this.isAlive && !this.spare) this.spare = memory;
+    else memory.release();
+  }
+
   protected dispose(): void {
+    this.takeSpare()?.release();
     const { defaultQueues } = this.context;
     if (defaultQueues.get(this.device) === this) defaultQueues.delete(this.device);
     this.device.drop();

@@ -12,13 +12,13 @@ import {
 } from "../../compiler/enqueue/layout.js";
 import type { Command, Device, DeviceMemory, Region } from "../../devices/device.js";
 import type { Handle } from "../api-types.js";
-import { MAX_EVENTS } from "./device-queue.js";
+import { type DeviceQueue, MAX_EVENTS } from "./device-queue.js";
 import { EventTable } from "./event-table.js";
 import { type ChildCommand, damagedQueue, readRecords } from "./records.js";
 
 /** What the library's functions are to know. */
 export interface FamilyRules {
-  queues: readonly { handle: Handle; size: number }[];
+  queues: readonly DeviceQueue[];
   /** One of those, or 0. */
   defaultQueue: Handle;
   maxGroupSize: number;
@@ -48,16 +48,25 @@ export class FamilyMemory {
   private readonly copy: Uint8Array;
   private readonly view: DataView;
   private readonly eventsOffset: number;
-  /** Kernels take the lowest free rows, so only this many have ever been used. */
-  private usedEvents = 0;
+  /** Kernels take the lowest free rows, so the others are still zeros. */
+  private usedEvents = MAX_EVENTS;
 
-  /** Throws a `DeviceError`. */
-  constructor(device: Device, rules: FamilyRules) {
+  /** Takes what the last family has left with the first queue, if that fits. Throws a `DeviceError`. */
+  static open(device: Device, rules: FamilyRules): FamilyMemory {
+    const keeper: DeviceQueue | undefined = rules.queues[0];
+    const spare = keeper?.takeSpare();
+    const fits = spare?.fits(rules);
+    if (!fits) spare?.release();
+    const memory = spare && fits ? spare : new FamilyMemory(device, rules);
+    memory.writeRules(device, rules);
+    return memory;
+  }
+
+  private constructor(device: Device, rules: FamilyRules) {
     this.eventsOffset = eventsOffsetFor(rules);
     this.copy = new Uint8Array(this.eventsOffset + TABLE_BYTES);
     this.view = new DataView(this.copy.buffer);
     this.events = new EventTable(new DataView(this.copy.buffer, this.eventsOffset));
-    this.writeRules(device, rules);
     this.memory = device.allocate(familyBytes(rules));
   }
 
@@ -65,9 +74,14 @@ export class FamilyMemory {
     return this.memory.address;
   }
 
-  clearEvents(): Command {
-    const to = region(this.memory, this.eventsOffset);
-    return { kind: "fill", pattern: ZEROS, to, box: [TABLE_BYTES, 1, 1] };
+  *clearEvents(): Generator<Command[], void, unknown> {
+    const { eventsOffset } = this;
+    const bytes = this.usedEvents * EVENT_BYTES;
+    this.copy.fill(0, eventsOffset, eventsOffset + bytes);
+    this.usedEvents = 0;
+    this.events.liveCount = 0;
+    const to = region(this.memory, eventsOffset);
+    if (bytes > 0) yield [{ kind: "fill", pattern: ZEROS, to, box: [bytes, 1, 1] }];
   }
 
   /** Hands the memory to kernels, with an empty log and so many free bytes in each queue. */
@@ -105,11 +119,16 @@ export class FamilyMemory {
     if (table.length > 0) reads.push(this.read(eventsOffset, table));
     if (log.length > 0) reads.push(this.read(copy.length, log));
     if (reads.length > 0) yield reads;
-    return readRecords(log);
+    return readRecords(log.buffer);
   }
 
   release(): void {
     this.memory.release();
+  }
+
+  private fits(rules: FamilyRules): boolean {
+    const isLargeEnough = this.memory.byteLength >= familyBytes(rules);
+    return isLargeEnough && this.eventsOffset === eventsOffsetFor(rules);
   }
 
   private read(offset: number, into: Uint8Array): Command {

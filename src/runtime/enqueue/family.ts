@@ -88,13 +88,20 @@ export class Family implements Submission {
       scheduler.pause();
       const outcome = this.takeStep(steps, outcomes, advance);
       if (outcome) {
-        for (const channel of this.channels) channel.release();
-        this.memory?.release();
+        this.release(outcome);
         done(outcome);
       }
       scheduler.resume();
     };
     advance([]);
+  }
+
+  /** After a failure it is not known what kernels have left in the memory. */
+  private release({ error, failure }: FamilyOutcome): void {
+    const { memory, rules } = this;
+    for (const channel of this.channels) channel.release();
+    if (memory && rules.queues.length > 0 && !error && !failure) rules.queues[0].keepSpare(memory);
+    else memory?.release();
   }
 
   /** Gives the family's outcome if there is no further step. A failure of the device ends it at once. */
@@ -148,15 +155,15 @@ export class Family implements Submission {
   }
 
   private *steps(): Steps {
-    const memory = new FamilyMemory(this.device.backend, this.rules);
+    const memory = FamilyMemory.open(this.device.backend, this.rules);
     this.memory = memory;
     const sizes = this.rules.queues.map(({ size }) => size);
     const descendants = new Descendants(memory.events, sizes);
     this.trunk = descendants.trunk;
-    yield [memory.clearEvents()];
+    yield* memory.clearEvents();
     let batch: Member[] = [{ launch: this.parent, branch: descendants.trunk, enqueues: true }];
     while (batch.length > 0) {
-      yield* this.runBatch(batch, memory, descendants);
+      yield* this.runBatch(this.withoutTiny(batch, descendants), memory, descendants);
       batch = this.nextBatch(descendants);
       const stores = descendants.stores.splice(0);
       if (stores.length > 0) yield stores.map((store) => this.children.launchOfStore(store));
@@ -164,7 +171,22 @@ export class Family implements Submission {
     if (descendants.waitingCount > 0) throw stuck(descendants.waitingCount);
   }
 
+  /** Runs here the launches that take less time than submitting them would, and need no own times. */
+  private withoutTiny(batch: Member[], descendants: Descendants): Member[] {
+    const channel: Channel | undefined = this.channels[0];
+    const tiny: Branch[] = [];
+    const others = batch.filter(({ launch, branch, enqueues }) => {
+      const hasRun = !enqueues && branch.own && channel?.runAtOnce(launch);
+      if (hasRun) tiny.push(branch);
+      return !hasRun;
+    });
+    const now = this.device.backend.now();
+    for (const branch of tiny) descendants.endLaunch(branch, { startTime: now, endTime: now });
+    return others;
+  }
+
   private *runBatch(batch: Member[], memory: FamilyMemory, descendants: Descendants): Steps {
+    if (batch.length === 0) return;
     const mayEnqueue = batch.some(({ enqueues }) => enqueues);
     for (const [index, { launch, enqueues }] of batch.entries()) {
       if (enqueues) writeContext(launch.arguments, memory.address, index);

@@ -17,18 +17,6 @@ export interface ChildKernel {
   arguments: Uint8Array;
 }
 
-export interface ChildCommand {
-  /** The index of its queue's row, and the room that it takes there. */
-  queue: number;
-  bytes: number;
-  /** The number in the context of the launch that enqueued it. */
-  launch: number;
-  event: number;
-  waitList: number[];
-  /** A marker has none, and nor has a launch over an empty range. */
-  kernel: ChildKernel | undefined;
-}
-
 const WAIT_BYTES = 4;
 
 export function damagedQueue(): ClError {
@@ -47,54 +35,89 @@ function chooseLocalSize(globalSize: Triple): Triple {
   }) as Triple;
 }
 
-function readRange(view: DataView, at: number): Required<NdRange> | undefined {
-  const workDim = view.getUint32(at + recordFields.workDim, true);
-  const read = (offset: number): number =>
-    view.getUint32(at + offset, true) + 2 ** 32 * view.getUint32(at + offset + 4, true);
-  const triple = (offset: number, missing: number): Triple => [
-    read(offset),
-    workDim > 1 ? read(offset + 8) : missing,
-    workDim > 2 ? read(offset + 16) : missing,
-  ];
-  const globalSize = triple(recordFields.globalSize, 1);
-  if (globalSize.includes(0)) return undefined;
-  const given = triple(recordFields.localSize, 1);
-  const localSize = given[0] === 0 ? chooseLocalSize(globalSize) : given;
-  return { workDim, globalSize, globalOffset: triple(recordFields.globalOffset, 0), localSize };
+/** A record. Its fields are read as they are needed, since a great many may wait. */
+export class ChildCommand {
+  constructor(
+    private readonly log: DataView,
+    private readonly start: number,
+  ) {
+    const { argumentBytes, waitCount, bytes } = this;
+    const needed = RECORD_BYTES + argumentBytes + WAIT_BYTES * waitCount;
+    if (needed > bytes || start + bytes > log.byteLength) throw damagedQueue();
+  }
+
+  /** The room that it takes in its queue. */
+  get bytes(): number {
+    return this.word(recordFields.bytes);
+  }
+
+  /** The index of that queue's row. */
+  get queue(): number {
+    return this.word(recordFields.queue);
+  }
+
+  /** The number in the context of the launch that enqueued it. */
+  get launch(): number {
+    return this.word(recordFields.launch);
+  }
+
+  get event(): number {
+    return this.word(recordFields.event) | 0;
+  }
+
+  get waitCount(): number {
+    return this.word(recordFields.waitCount);
+  }
+
+  awaitedEvent(index: number): number {
+    return this.word(RECORD_BYTES + this.argumentBytes + WAIT_BYTES * index);
+  }
+
+  /** A marker has none, and nor has a launch over an empty range. */
+  readKernel(): ChildKernel | undefined {
+    const index = this.word(recordFields.kernel) | 0;
+    const range = index === NONE ? undefined : this.readRange();
+    if (!range) return undefined;
+    const bytes = new Uint8Array(this.log.buffer, this.start + RECORD_BYTES, this.argumentBytes);
+    return { index, range, arguments: bytes };
+  }
+
+  private get argumentBytes(): number {
+    return this.word(recordFields.argumentBytes);
+  }
+
+  private readRange(): Required<NdRange> | undefined {
+    const workDim = this.word(recordFields.workDim);
+    const globalSize = this.triple(recordFields.globalSize, workDim, 1);
+    if (globalSize.includes(0)) return undefined;
+    const globalOffset = this.triple(recordFields.globalOffset, workDim, 0);
+    const given = this.triple(recordFields.localSize, workDim, 1);
+    const localSize = given[0] === 0 ? chooseLocalSize(globalSize) : given;
+    return { workDim, globalSize, globalOffset, localSize };
+  }
+
+  private triple(offset: number, workDim: number, missing: number): Triple {
+    return [
+      this.size(offset),
+      workDim > 1 ? this.size(offset + 8) : missing,
+      workDim > 2 ? this.size(offset + 16) : missing,
+    ];
+  }
+
+  private size(offset: number): number {
+    return this.word(offset) + 2 ** 32 * this.word(offset + 4);
+  }
+
+  private word(offset: number): number {
+    return this.log.getUint32(this.start + offset, true);
+  }
 }
 
-function readRecord(log: Uint8Array, view: DataView, at: number): ChildCommand {
-  const field = (name: keyof typeof recordFields): number =>
-    view.getInt32(at + recordFields[name], true);
-  const bytes = field("bytes");
-  const waitsAt = at + RECORD_BYTES + field("argumentBytes");
-  const waitsEnd = waitsAt + WAIT_BYTES * field("waitCount");
-  if (waitsAt < at + RECORD_BYTES || waitsEnd < waitsAt || waitsEnd > at + bytes) {
-    throw damagedQueue();
-  }
-  const waitList: number[] = [];
-  for (let wait = waitsAt; wait < waitsEnd; wait += WAIT_BYTES) {
-    waitList.push(view.getUint32(wait, true));
-  }
-  const index = field("kernel");
-  const range = index === NONE ? undefined : readRange(view, at);
-  const kernel = range && { index, range, arguments: log.subarray(at + RECORD_BYTES, waitsAt) };
-  return {
-    queue: field("queue"),
-    bytes,
-    launch: field("launch"),
-    event: field("event"),
-    waitList,
-    kernel,
-  };
-}
-
-/** The commands keep parts of `log`. */
-export function readRecords(log: Uint8Array): ChildCommand[] {
-  const view = new DataView(log.buffer, log.byteOffset, log.length);
+export function readRecords(log: ArrayBufferLike): ChildCommand[] {
+  const view = new DataView(log);
   const commands: ChildCommand[] = [];
-  for (let at = 0; at < log.length; at += commands[commands.length - 1].bytes) {
-    commands.push(readRecord(log, view, at));
+  for (let at = 0; at < log.byteLength; at += commands[commands.length - 1].bytes) {
+    commands.push(new ChildCommand(view, at));
   }
   return commands;
 }
