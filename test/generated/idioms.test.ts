@@ -9,7 +9,7 @@ import { findDifference, onLevel, runReference } from "./compare.js";
 import { generateIdiom } from "./idioms.js";
 import { render } from "./scope.js";
 
-const seeds = Array.from({ length: 56 }, (_, seed) => seed);
+const seeds = Array.from({ length: 60 }, (_, seed) => seed);
 
 describe.each(runnersByLevel().map((levels) => ({ levels })))("on $levels.0.name", ({ levels }) => {
   test.each(seeds)("the idiom of seed %i gives the interpreter's results", async (seed) => {
@@ -42,6 +42,7 @@ test("those seeds meet every transformation", () => {
     /one work-item after another/,
     /all work-items share is tested apart/,
     /lie close together/,
+    /goes through this loop in step/,
   ]) {
     expect([...new Set(messages)]).toContainEqual(expect.stringMatching(transformation));
   }

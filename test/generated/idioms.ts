@@ -208,6 +208,32 @@ export const idioms: Record<string, Idiom> = {
         ((global uint2 *)out)[${random.pick(["x", "x ^ (d & 7) % (get_global_size(0) % 8 ? 1 : 8)"])}] = (uint2)(z, i);`;
     },
   },
+  chain: {
+    body(random) {
+      const step = random.pick(["a = a * b + b; b = b * a + a;", "a = rotate(a + b, 7u); b ^= a;"]);
+      return `
+        uint a = in[x], b = x;
+        for (int i = 0; i < d % 7; i++) {
+          ${step.repeat(random.between(1, 3))}
+          ${random.pick(["", "if (a % 64 == i) OUT += i;"])}
+        }
+        OUT ^= a + b;`;
+    },
+  },
+  streams: {
+    rows: true,
+    body(random) {
+      const type = random.pick(["uint", "uint2", "uint4"]);
+      const step = random.pick(["get_local_size(0)", "n", "64"]);
+      const fetch = `sum = sum * 3 + ((global const ${type} *)in)[at]; at += ${step};`;
+      return `
+        ${random.pick(["", "", "if (x >= w) return;"])}
+        ${type} sum = y;
+        ${random.pick(["int", "uint", "size_t"])} at = ${random.pick(["x + y", "min((uint)x, (uint)w) + y"])};
+        for (int i = 0; i < ${random.pick(["d % 6", "d % 6", "(d + y) % 6"])}; i++) { ${fetch.repeat(4)} }
+        OUT = at + ${type === "uint" ? "sum" : "sum.x * 5 + sum.y"};`;
+    },
+  },
   bytes: {
     rows: true,
     body: (random) => `

@@ -5,7 +5,7 @@ import { inspectKernel } from "../../src/devices/cpu/inspect.js";
 import type { CpuLevel } from "../../src/devices/cpu/targets.js";
 import { buildModule, findKernel, type Range, toNdRange } from "../support/interpret.js";
 import { lackOfNative, skipFor } from "../support/needs.js";
-import { buildCases } from "./support.js";
+import { buildCases, buildCasesFrom } from "./support.js";
 
 skipFor(lackOfNative());
 
@@ -90,11 +90,48 @@ describe.each(["indices.cl", "control.cl"])("%s", (file) => {
 test.each([
   ["float", 32],
   ["float4", 32],
+  ["uchar16", 64],
   ["float8", 16],
   ["float16", 8],
 ])("a record of %s leaves registers for %i lanes", (type, lanes) => {
   const module = buildModule(`kernel void k(global ${type} *a) { a[get_global_id(0)] *= 3; }`);
   expect(inspect(module, "k").messages[0]).toMatch(`vectorized: ${lanes} work-items`);
+});
+
+describe("a loop of arithmetic", () => {
+  const repeated = (count: number, text: (index: number) => string) =>
+    Array.from({ length: count }, (_, index) => text(index)).join(" ");
+  const keys = repeated(32, (k) => `uint k${k} = y * ${2 * k + 3};`);
+  const rounds = repeated(32, (k) => `x = rotate(x + k${k}, 7u) + y; y ^= x;`);
+  const chain = "x = x * y + y; y = y * x + x;";
+
+  test.each([
+    ["in one chain fills all the registers", "", chain, 64],
+    ["that many values from before it feed is still widened", keys, rounds, 32],
+    ["that loads is not widened further", "", `${chain} x += in[id + i * n];`, 32],
+    ["that lanes leave early is not widened further", "", `${chain} if (x > n) break;`, 16],
+  ])("%s", (_, before, body, lanes) => {
+    const { module } = buildCasesFrom(`CASE(k) {
+      uint x = id, y = in[id]; ${before}
+      for (int i = 0; i < n; i++) { ${body} }
+      out[id] = x + y;
+    }`);
+    expect(inspect(module, "k").messages[0]).toMatch(`vectorized: ${lanes} work-items`);
+  });
+});
+
+test.each([
+  ["four loads far apart", "n", 4, "get_global_size(0)", true],
+  ["one load", "n", 1, "get_global_size(0)", false],
+  ["short steps", "n", 4, "2", false],
+  ["a count that differs between rows", "get_global_id(1)", 4, "n", false],
+])("a loop with %s: whether the group goes through it in step", (_, count, loads, step, pauses) => {
+  const { module } = buildCasesFrom(`CASE(k) {
+    uint sum = 0;
+    for (int i = 0, at = id; i < ${count}; i++) { ${`sum += in[at]; at += ${step};`.repeat(loads)} }
+    out[id] = sum;
+  }`);
+  expect(inspect(module, "k").messages.some((text) => text.includes("in step"))).toBe(pauses);
 });
 
 test("a sub-group's sum is four fixed shuffles, and its result is uniform", () => {

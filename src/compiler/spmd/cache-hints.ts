@@ -60,8 +60,9 @@ export class CacheHints {
   }
 
   /** How far on a load will soon read, where the processor would not foresee it. */
-  lookAhead({ args: [address] }: Access, { terms }: AddressForm): Distance | undefined {
-    if (address.type !== "ptr.global") return undefined;
+  lookAhead(load: Access, { terms }: AddressForm): Distance | undefined {
+    const [address] = load.args;
+    if (address.type !== "ptr.global" || this.marks.orderedLoads.has(load)) return undefined;
     for (const { value, scale } of terms) {
       const step = this.marks.pausedCounters.get(value);
       if (step) return { count: step, bytes: ITERATIONS_AHEAD * scale };

@@ -13,6 +13,7 @@ import { byteSize } from "../ir/types.js";
 import { type AccessGroup, accessType, groupAccesses } from "./access-groups.js";
 import { addressForm } from "./address-form.js";
 import type { Divergence } from "./divergence.js";
+import { chainOf, isWide, registersOf } from "./loop-chain.js";
 import type { Step } from "./schedule.js";
 import { isUniform } from "./shape.js";
 import { reasonToWait } from "./waiting.js";
@@ -33,9 +34,20 @@ const WIDE_CODE_BUDGET = 3000;
 /** In those instructions, for an access that is not contiguous: lane by lane, and often in two versions. */
 const PIECEMEAL_SIZE = 32;
 const MAX_REGISTERS_PER_VALUE = 4;
+/** For a chain: two units that take four cycles for a multiply-add have eight under way. */
+const MAX_CHAINS = 8;
+
+/** Each block's groups of accesses. */
+type Accesses = ReadonlyMap<Block, AccessGroup[]>;
+/** The registers that each block needs for its widest record, such as a `float16`. */
+type Fields = ReadonlyMap<Block, number>;
 
 export function nativeLanes(target: VectorTarget): number {
   return target.registerBytes / 4;
+}
+
+function groupsIn(block: Block, divergence: Divergence): AccessGroup[] {
+  return [...new Set(groupAccesses(block, divergence).values())];
 }
 
 function recordBytes({ anchor, members }: AccessGroup): number {
@@ -51,10 +63,6 @@ function isContiguous(group: AccessGroup, divergence: Divergence): boolean {
     stride += shape.stride * Number(scale);
   }
   return Math.abs(stride) <= recordBytes(group);
-}
-
-function isWide(value: Value, divergence: Divergence): boolean {
-  return divergence.shapeOf(value).kind !== "linear";
 }
 
 function isScattered(address: Value, divergence: Divergence): boolean {
@@ -106,7 +114,7 @@ function weightOf({ block }: Step, { schedule }: Divergence): number {
 export function piecemealAccesses(divergence: Divergence): number {
   let count = 0;
   for (const step of divergence.schedule.steps) {
-    for (const group of new Set(groupAccesses(step.block, divergence).values())) {
+    for (const group of groupsIn(step.block, divergence)) {
       const shape = divergence.shapeOf(group.anchor.access.args[0]);
       const isNear = shape.kind !== "varying" && Math.abs(shape.stride) <= recordBytes(group);
       if (!isNear) count += weightOf(step, divergence);
@@ -115,13 +123,16 @@ export function piecemealAccesses(divergence: Divergence): number {
   return count;
 }
 
-function gainsFromLanes(divergence: Divergence): boolean {
+function gainsFromLanes(divergence: Divergence, accesses: Accesses): boolean {
   let gain = 0;
   for (const step of divergence.schedule.steps) {
     const weight = weightOf(step, divergence);
-    const groups = groupAccesses(step.block, divergence);
+    const fields = new Map<Inst, number>();
+    for (const { members } of accesses.get(step.block) ?? []) {
+      for (const { access } of members) fields.set(access, members.length);
+    }
     for (const inst of step.block.insts) {
-      const { scalar, lane } = costs(inst, groups.get(inst)?.members.length ?? 1, divergence);
+      const { scalar, lane } = costs(inst, fields.get(inst) ?? 1, divergence);
       gain += weight * (scalar - lane);
     }
   }
@@ -129,14 +140,18 @@ function gainsFromLanes(divergence: Divergence): boolean {
 }
 
 /** The vector registers that an innermost loop keeps through its iterations, at one for a value. */
-function carriedRegisters(header: Step, loop: Loop, divergence: Divergence): number {
+function carriedRegisters(
+  header: Step,
+  loop: Loop,
+  divergence: Divergence,
+  fields: Fields,
+): number {
   let count = 0;
   const outside = new Set<Value>();
-  const registers = (value: Value): number => (byteSize(value.type) > 4 ? 2 : 1);
   for (const block of loop.blocks) {
     for (const inst of block.insts) {
       if (inst.op === "phi") {
-        if (block === loop.header && isWide(inst, divergence)) count += registers(inst);
+        if (block === loop.header && isWide(inst, divergence)) count += registersOf(inst);
         continue;
       }
       for (const arg of inst.args) {
@@ -145,50 +160,79 @@ function carriedRegisters(header: Step, loop: Loop, divergence: Divergence): num
     }
   }
   // A record's fields are loaded whole, and then shuffled into as many registers again.
-  count += Math.max(2 * mostFields(loop.blocks, divergence) - 1, 0);
+  count += Math.max(2 * mostFields(loop.blocks, fields) - 1, 0);
   // Lanes that leave early need a mask, their results kept, and room to work both out.
   if (divergence.diverges(header)) count += 3;
   // A value that the loop only reads can stay in memory at little cost.
   return count + outside.size / 2;
 }
 
-/** The fields of the widest record, such as a `float16`, that lanes each move in these blocks. */
-function mostFields(blocks: Iterable<Block>, divergence: Divergence): number {
-  let most = 0;
-  for (const block of blocks) {
-    for (const { members, anchor } of groupAccesses(block, divergence).values()) {
-      if (!isUniform(divergence.shapeOf(anchor.access.args[0])))
-        most = Math.max(most, members.length);
+function countFields(accesses: Accesses, divergence: Divergence, { effort }: Variant): Fields {
+  const fields = new Map<Block, number>();
+  for (const [block, groups] of accesses) {
+    for (const group of groups) {
+      if (isUniform(divergence.shapeOf(group.anchor.access.args[0]))) continue;
+      // Bytes and shorts are moved in 32-bit words. That allows more lanes, which compile slower.
+      const words = effort === "full" ? Math.ceil(recordBytes(group) / 4) : Infinity;
+      fields.set(block, Math.max(fields.get(block) ?? 0, Math.min(group.members.length, words)));
     }
   }
-  return most;
+  return fields;
 }
 
-function registersPerValue(divergence: Divergence, target: VectorTarget, variant: Variant): number {
-  const { steps, loops } = divergence.schedule;
-  // Without a loop the core overlaps successive vectors, and LLVM takes 4 to 7 times less time.
-  if (variant.effort !== "full" && loops.loops.length === 0) return 1;
+function mostFields(blocks: Iterable<Block>, fields: Fields): number {
+  return [...blocks].reduce((most, block) => Math.max(most, fields.get(block) ?? 0), 0);
+}
+
+/** In machine vector instructions, at one register for a value. */
+function codeSize(divergence: Divergence, accesses: Accesses): number {
   let size = 0;
-  for (const { block } of steps) {
+  for (const [block, groups] of accesses) {
     for (const inst of block.insts) if (isWide(inst, divergence)) size += 1;
-    for (const group of new Set(groupAccesses(block, divergence).values())) {
+    for (const group of groups) {
       size += isContiguous(group, divergence) ? group.members.length : PIECEMEAL_SIZE;
     }
   }
-  let carried = mostFields(
-    steps.map(({ block }) => block),
-    divergence,
+  return size;
+}
+
+/** The most registers for each value that an innermost loop has both room and use for. */
+function roomInLoop(
+  header: Step,
+  loop: Loop,
+  divergence: Divergence,
+  fields: Fields,
+  { registerCount }: VectorTarget,
+): number {
+  const carried = carriedRegisters(header, loop, divergence, fields);
+  const room = Math.min(registerCount / carried, MAX_REGISTERS_PER_VALUE);
+  const chain = chainOf(header, loop, divergence);
+  if (!chain) return room;
+  const wanted = 2 ** Math.ceil(Math.log2(chain.overlap));
+  return Math.max(room, Math.min(registerCount / chain.liveRegisters, wanted, MAX_CHAINS));
+}
+
+function registersPerValue(
+  divergence: Divergence,
+  accesses: Accesses,
+  target: VectorTarget,
+  variant: Variant,
+): number {
+  const { steps, loops } = divergence.schedule;
+  // Without a loop the core overlaps successive vectors, and LLVM takes 4 to 7 times less time.
+  if (variant.effort !== "full" && loops.loops.length === 0) return 1;
+  const fields = countFields(accesses, divergence, variant);
+  let room = Math.min(
+    loops.loops.length === 0 ? MAX_REGISTERS_PER_VALUE : MAX_CHAINS,
+    WIDE_CODE_BUDGET / codeSize(divergence, accesses),
+    target.registerCount / mostFields(fields.keys(), fields),
   );
   for (const header of steps.filter(({ latch }) => latch)) {
     const loop = loops.loopOf(header.block) as Loop;
     if (loop.children.length > 0) continue;
-    carried = Math.max(carried, carriedRegisters(header, loop, divergence));
+    room = Math.min(room, roomInLoop(header, loop, divergence, fields, target));
   }
-  let count = MAX_REGISTERS_PER_VALUE;
-  while (count > 1 && (count * size > WIDE_CODE_BUDGET || count * carried > target.registerCount)) {
-    count /= 2;
-  }
-  return count;
+  return 2 ** Math.floor(Math.log2(Math.max(room, 1)));
 }
 
 /** A kernel that works only on bytes or shorts fits more lanes in a register. */
@@ -214,10 +258,13 @@ export function chooseWidth(
   if (maxLanes === 1) return { lanes: 1, reason: "each work-group is too narrow to fill lanes" };
   const reason = reasonToWait(divergence.schedule);
   if (reason) return { lanes: 1, reason };
-  if (!gainsFromLanes(divergence)) {
+  const { steps } = divergence.schedule;
+  const accesses = new Map(steps.map(({ block }) => [block, groupsIn(block, divergence)]));
+  if (!gainsFromLanes(divergence, accesses)) {
     return { lanes: 1, reason: "its time would go into gathers, scatters and atomics" };
   }
   const each =
     variant.effort === "full" ? lanesPerRegister(divergence, target) : nativeLanes(target);
-  return { lanes: Math.min(each * registersPerValue(divergence, target, variant), maxLanes) };
+  const registers = registersPerValue(divergence, accesses, target, variant);
+  return { lanes: Math.min(each * registers, maxLanes) };
 }

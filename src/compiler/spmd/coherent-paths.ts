@@ -174,7 +174,7 @@ export class CoherentPaths {
   }
 }
 
-function newBarrier(block: Block): Inst {
+export function newBarrier(block: Block): Inst {
   return { op: "barrier", type: "void", args: [], block, position: undefined };
 }
 
@@ -214,6 +214,10 @@ function movesLanes(blocks: Block[], divergence: Divergence): boolean {
   return accessesOf(blocks).some(({ args }) => !isUniform(divergence.shapeOf(args[0])));
 }
 
+export function isLongStep(step: Value): boolean {
+  return step.op !== "const" || step.bits >= MIN_PAUSED_STEP;
+}
+
 /** The counter of a loop whose work-items read side by side, and then all take a long step. */
 function strideThroughMemory(loop: Loop, divergence: Divergence): Stride | undefined {
   const readsAcross = accessesOf(loop.blocks).some(({ args: [address] }) => {
@@ -223,8 +227,7 @@ function strideThroughMemory(loop: Loop, divergence: Divergence): Stride | undef
   for (const counter of readsAcross ? phis(loop.header) : []) {
     const step = asCounter(counter, loop)?.step;
     if (!step || isUniform(divergence.shapeOf(counter))) continue;
-    const isLong = step.op !== "const" || step.bits >= MIN_PAUSED_STEP;
-    if (isLong && isUniform(divergence.shapeOf(step))) return { counter, step };
+    if (isLongStep(step) && isUniform(divergence.shapeOf(step))) return { counter, step };
   }
   return undefined;
 }

@@ -13,6 +13,8 @@ export class Marks {
   readonly yields = new Set<Inst>();
   /** The counters of the loops that pause, each with its uniform step. */
   readonly pausedCounters = new Map<Value, Value>();
+  /** Loads that the work-group makes in order, where a prefetch only hinders the processor's own. */
+  readonly orderedLoads = new Set<Inst>();
 
   constructor(readonly remarks: Remark[]) {}
 }

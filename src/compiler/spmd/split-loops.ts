@@ -17,12 +17,12 @@ import {
   terminator,
   type Value,
 } from "../ir/ir.js";
-import { byteSize } from "../ir/types.js";
 import { copyBlocks, countInsts } from "../passes/copy-blocks.js";
 import { addJumpBlock, renameSource, retarget } from "../passes/edit.js";
 import { hasEffect } from "../passes/remove-dead-code.js";
 import type { Remark } from "../remark.js";
 import type { Divergence } from "./divergence.js";
+import { isWide, registersOf } from "./loop-chain.js";
 import { isUniform } from "./shape.js";
 
 const MAX_LOOP_SIZE = 2000;
@@ -36,7 +36,7 @@ interface Part {
 
 /** The vectors that a value is made from, as far back as the loop's start. */
 function vectorsBehind(value: Value, loop: Loop, divergence: Divergence): Set<Value> {
-  const isVector = (candidate: Value): boolean => divergence.shapeOf(candidate).kind !== "linear";
+  const isVector = (candidate: Value): boolean => isWide(candidate, divergence);
   const vectors = new Set([value].filter(isVector));
   for (const vector of vectors) {
     if (!isInst(vector) || !loop.blocks.has(vector.block)) continue;
@@ -73,7 +73,7 @@ function registersFor({ vectors }: Part, loop: Loop): number {
   let count = 0;
   for (const vector of vectors) {
     const isCarried = vector.op === "phi" && vector.block === loop.header;
-    const size = byteSize(vector.type) > 4 ? 2 : 1;
+    const size = registersOf(vector);
     // A value that the loop only reads can stay in memory at little cost.
     if (isCarried || !isInside(vector, loop)) count += isCarried ? size : size / 2;
   }

@@ -21,6 +21,7 @@ import { removeUnusedCode } from "./lane-cleanup.js";
 import type { LaneFunction } from "./lane-ir.js";
 import { mergeLongJoins } from "./merge-joins.js";
 import { runOneByOne } from "./one-by-one.js";
+import { pauseStreams } from "./pause-streams.js";
 import { splitExits } from "./split-exits.js";
 import { splitLoops } from "./split-loops.js";
 import { forEachRow } from "./tile-loops.js";
@@ -189,6 +190,7 @@ function arrangeFreely(plain: Copy, hasLoops: boolean, given: VectorizeSettings)
   const mayJam = takesPains && hasLoops && lanes > 1;
   const jammed = mayJam ? jammedCopies(plain, lanes, settings) : undefined;
   const copies = jammed ?? plainCopies(plain, mapLanes(variant, lanes));
+  if (hasLoops && lanes > 1 && !jammed) pauseStreams(copies.usual, copies.mapping);
   if (takesPains && lanes > 1) addCoherentPaths(copies);
   const { usual, mapping } = copies;
   if (takesPains && splitExits(usual.fn, usual.study(mapping), usual.marks.remarks)) {
