@@ -8,7 +8,8 @@ export interface Tier {
   /** One of these two is set once the code is made, or has failed. */
   readonly loaded: object | undefined;
   readonly error: DeviceError | undefined;
-  /** Of all its launches, and of making it. */
+  /** Of its latest launch, of all its launches, and of making it. */
+  readonly lastNanoseconds: number;
   readonly totalNanoseconds: number;
   readonly makingNanoseconds: number;
   /** Launches queued since one last ended. */
@@ -18,8 +19,11 @@ export interface Tier {
 }
 
 export interface CodeMaker<Code extends Tier> {
-  makeCode(kernel: Kernel, variant: Variant): Code;
+  /** `earlier` is the variant's quick code, which may turn out to be the same. */
+  makeCode(kernel: Kernel, variant: Variant, earlier?: Code): Code;
   isCached?(kernel: Kernel, variant: Variant): boolean;
+  /** Does the chore once the caller has stopped submitting commands. */
+  putOff?(chore: () => void): void;
 }
 
 /** Code from the cache took no time to make, but its successor will. */
@@ -28,12 +32,15 @@ const MIN_RUN_NANOSECONDS = 10e6;
 const RUN_SHARE = 0.2;
 /** Optimizing takes LLVM about 60 µs for an instruction, and saves about 1 ns for each vector. */
 const MAX_DRAFT_WORK_ITEMS = 2 ** 17;
+/** Briefer launches leave the threads little to do meanwhile, and may never be waited for. */
+const MIN_OVERLAPPED_NANOSECONDS = 100e3;
 /** A launch is bound to its code when it is queued, long before a deep queue shows it to be hot. */
 export const MAX_QUICK_BACKLOG = 32;
 
 export class TieredCode<Code extends Tier> {
   private quickCode: Code | undefined = undefined;
   private fullCode: Code | undefined = undefined;
+  private isFullPutOff = false;
 
   constructor(
     private readonly program: CodeMaker<Code>,
@@ -42,7 +49,7 @@ export class TieredCode<Code extends Tier> {
   ) {}
 
   full(): Code {
-    this.fullCode ??= this.program.makeCode(this.kernel, this.variant);
+    this.fullCode ??= this.program.makeCode(this.kernel, this.variant, this.quickCode);
     return this.fullCode;
   }
 
@@ -56,13 +63,27 @@ export class TieredCode<Code extends Tier> {
     const { totalNanoseconds, makingNanoseconds } = this.quickCode;
     const isHot = totalNanoseconds > Math.max(MIN_RUN_NANOSECONDS, RUN_SHARE * makingNanoseconds);
     const isFarBack = this.quickCode.backlog >= MAX_QUICK_BACKLOG;
-    const full = isHot || isFarBack ? this.full() : this.fullCode;
+    if (isHot && !this.fullCode) this.askForFull(this.quickCode);
+    const full = isFarBack ? this.full() : this.fullCode;
     if (full && (full.loaded || (isFarBack && !full.error))) return full;
     this.quickCode.backlog++;
     return this.quickCode;
   }
 
+  /** Generating code here would hold back the launches that the threads could run meanwhile. */
+  private askForFull({ lastNanoseconds }: Code): void {
+    if (!this.program.putOff || lastNanoseconds < MIN_OVERLAPPED_NANOSECONDS) {
+      this.full();
+    } else if (!this.isFullPutOff) {
+      this.isFullPutOff = true;
+      this.program.putOff(() => {
+        if (this.isFullPutOff) this.full();
+      });
+    }
+  }
+
   release(): void {
+    this.isFullPutOff = false;
     this.quickCode?.release();
     this.fullCode?.release();
   }

@@ -1,9 +1,10 @@
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, test, vi } from "vitest";
 import { DiskCache, digest } from "../../src/devices/cpu/cache.js";
 import { identifyFiles } from "../../src/devices/cpu/compiler-identity.js";
+import { Compilation } from "../../src/devices/cpu/llvm/compilation.js";
 import { llvmInstallation } from "../../src/devices/cpu/llvm/library.js";
 import { poolSource } from "../../src/devices/cpu/pool/code.js";
 import { levelTarget } from "../../src/devices/cpu/targets.js";
@@ -11,7 +12,7 @@ import { emitAssembly } from "../../src/devices/cpu/toolchain.js";
 import { MAX_QUICK_BACKLOG } from "../../src/devices/tiered-code.js";
 import { MAX_VARIANTS } from "../../src/devices/tiered-kernel.js";
 import { describeUnless, lackOfNative } from "../support/needs.js";
-import { launch, openTestDevice } from "./support.js";
+import { launch, openTestDevice, outcomeOf, until } from "./support.js";
 
 const root = fs.mkdtempSync(join(tmpdir(), "weftcl-"));
 const newFolder = () => fs.mkdtempSync(join(root, "cache-"));
@@ -49,6 +50,34 @@ describeUnless(lackOfNative(), "code", () => {
     expect(efforts).toEqual(["draft"]);
     expect(run(launch(empty, 1), stream).error).toBeUndefined();
     expect(efforts).toEqual(["draft", "full"]);
+  });
+
+  test.each([
+    ["effort", 1, 1n],
+    ["mix", 0, 0n],
+  ] as const)("the full code of '%s' takes %i more runs of LLVM", async (name, runs, value) => {
+    const { load, run, words } = openTestDevice();
+    const [loaded, { memory, values }] = [load(name), words(1)];
+    run(launch(loaded, 1, memory));
+    const compile = vi.spyOn(Compilation.prototype, "encode");
+    await loaded.kernel.precompile(launch(loaded, 1).range);
+    expect(compile).toHaveBeenCalledTimes(runs);
+    compile.mockRestore();
+    expect([run(launch(loaded, 1, memory)).error, values[0]]).toEqual([undefined, value]);
+  });
+
+  test("the full code of a hot kernel is made once its launch is under way", async () => {
+    const { device, efforts, load, words } = openTestDevice();
+    const [gate, stream, { memory, values }] = [load("gate"), device.createStream(), words(2)];
+    while (!efforts.includes("full")) {
+      values.fill(0n);
+      const outcome = outcomeOf(stream, launch(gate, 1, memory));
+      const atSubmission = [...efforts];
+      await until(() => values[0] === 1n);
+      await new Promise((resolve) => setTimeout(resolve, 10));
+      values[1] = 1n;
+      expect([(await outcome).error, atSubmission]).toEqual([undefined, ["draft"]]);
+    }
   });
 
   test("after compiling ahead, the first launch makes no code", async () => {

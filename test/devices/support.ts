@@ -81,6 +81,8 @@ export const kernels = {
      store ptr %scratch, ptr %slot`,
     "declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)",
   ),
+  /** Its text depends on the effort: it writes whether that was full. */
+  effort: tileKernel("store i1 IS_FULL, ptr %slot"),
   stray: tileKernel("call i32 @getpid()", "declare i32 @getpid()"),
   unparsable: "define void @weft_kernel( {",
   invalid: "define void @weft_kernel() {\n %a = add i32 %b, 1\n %b = add i32 %a, 1\n ret void\n}",
@@ -111,7 +113,10 @@ export function openTestDevice(
     generated.push(`${signature.name} ${variant.localSize ?? "general"}`);
     efforts.push(variant.effort);
     return {
-      llvm: kernels[signature.name as KernelName],
+      llvm: kernels[signature.name as KernelName].replace(
+        "IS_FULL",
+        `${variant.effort === "full"}`,
+      ),
       passes: "early-cse",
       codegenLevel: 1,
       scratch: {

@@ -91,6 +91,7 @@ export class Dispatcher {
   /** There may be something to send or report that the pool's completions do not show. */
   private hasChanged = false;
   private isTurnScheduled = false;
+  private readonly chores: (() => void)[] = [];
 
   constructor(private readonly startPool: () => Pool) {}
 
@@ -119,6 +120,16 @@ export class Dispatcher {
     this.scheduleTurn();
   }
 
+  /** The chore is done when this thread next waits for commands, or in the event loop's turn. */
+  putOff(chore: () => void): void {
+    this.chores.push(chore);
+    this.scheduleTurn();
+  }
+
+  private doChores(): void {
+    while (this.chores.length > 0) this.chores.shift()?.();
+  }
+
   poll(): void {
     while (this.hasNews()) {
       this.hasChanged = false;
@@ -131,6 +142,7 @@ export class Dispatcher {
   }
 
   wait(): void {
+    this.doChores();
     const before = this.reported;
     const isWaiting = (): boolean => this.reported === before && this.submitted > before;
     for (this.poll(); isWaiting(); this.poll()) {
@@ -142,6 +154,7 @@ export class Dispatcher {
   }
 
   assist(): boolean {
+    this.doChores();
     if (!this.pool || this.pool.queuesInUse === 0) return false;
     this.scheduleTurn(); // Taking the seat stops the pool from ringing.
     return this.pool.assist(this.seenCompletions, 0, true);
@@ -172,6 +185,7 @@ export class Dispatcher {
   }
 
   private readonly takeTurn = (): void => {
+    this.doChores();
     this.poll();
     if (this.busyLists.size === 0) {
       this.pool?.stopWatching();

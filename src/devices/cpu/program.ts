@@ -50,10 +50,14 @@ export class CpuProgram implements DeviceProgram {
     return kernel;
   }
 
-  makeCode(kernel: Kernel, variant: Variant): VariantCode {
-    return new VariantCode(this.workshop, this.cacheName(kernel, variant), (target) =>
-      this.generateKernel(this.module, kernel, variant, target),
-    );
+  makeCode(kernel: Kernel, variant: Variant, earlier?: VariantCode): VariantCode {
+    const generate = (target: CpuTarget): KernelSource =>
+      this.generateKernel(this.module, kernel, variant, target);
+    return new VariantCode(this.workshop, this.cacheName(kernel, variant), generate, earlier);
+  }
+
+  putOff(chore: () => void): void {
+    this.workshop.dispatcher.putOff(chore);
   }
 
   isCached(kernel: Kernel, variant: Variant): boolean {

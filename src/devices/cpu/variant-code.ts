@@ -2,6 +2,7 @@
 import { KERNEL_SYMBOL, type ScratchLayout } from "../../compiler/cpu/launch.js";
 import type { CpuTarget } from "../../compiler/cpu/target.js";
 import { asDeviceError, type DeviceError } from "../device.js";
+import { digest } from "./cache.js";
 import { type Dispatcher, type Task, TaskList } from "./dispatcher.js";
 import type { Job } from "./job.js";
 import { Compilation, type LlvmSource } from "./llvm/compilation.js";
@@ -22,6 +23,8 @@ export interface Workshop {
 export interface KernelSource extends LlvmSource {
   scratch: ScratchLayout;
 }
+
+type Generate = (target: CpuTarget) => KernelSource;
 
 export interface LoadedKernel {
   entry: Address;
@@ -52,14 +55,21 @@ function compilationJob(compilation: Compilation): Job {
   };
 }
 
-/** A cache entry is a line of JSON and then the object file. */
-function packEntry(scratch: ScratchLayout, object: Buffer): Buffer {
-  return Buffer.concat([Buffer.from(`${JSON.stringify(scratch)}\n`), object]);
+interface MachineCode {
+  scratch: ScratchLayout;
+  /** Of all that LLVM was given. */
+  sourceDigest: string;
+  object: Buffer;
 }
 
-function unpackEntry(entry: Buffer): [ScratchLayout, Buffer] {
+/** A cache entry is a line of JSON and then the object file. */
+function packEntry({ object, ...facts }: MachineCode): Buffer {
+  return Buffer.concat([Buffer.from(`${JSON.stringify(facts)}\n`), object]);
+}
+
+function unpackEntry(entry: Buffer): MachineCode {
   const lineEnd = entry.indexOf("\n");
-  return [JSON.parse(entry.toString("utf8", 0, lineEnd)), entry.subarray(lineEnd + 1)];
+  return { ...JSON.parse(entry.toString("utf8", 0, lineEnd)), object: entry.subarray(lineEnd + 1) };
 }
 
 export class VariantCode {
@@ -76,37 +86,50 @@ export class VariantCode {
   /** Launches queued since one last ended. */
   backlog = 0;
   private readonly madeFrom = performance.now();
+  private machineCode: MachineCode | undefined = undefined;
   private isReleased = false;
   private readonly waiters: (() => void)[] = [];
 
   constructor(
     private readonly workshop: Workshop,
     private readonly cacheName: string,
-    generate: (target: CpuTarget) => KernelSource,
+    generate: Generate,
+    earlier?: VariantCode,
   ) {
     try {
       const toolchain = workshop.toolchain();
       const entry = toolchain.readCached(cacheName);
-      if (entry) this.load(...unpackEntry(entry));
-      else this.compile(toolchain.compilePoolDuring(() => generate(toolchain.target)));
+      if (entry) this.load(unpackEntry(entry));
+      else this.make(generate, earlier?.machineCode);
     } catch (error) {
       this.error = asDeviceError(error, "compilation");
     }
   }
 
-  private compile(source: KernelSource): void {
+  /** In many kernels the full effort finds nothing to add, and LLVM need not run again. */
+  private make(generate: Generate, earlier: MachineCode | undefined): void {
+    const toolchain = this.workshop.toolchain();
+    const source = toolchain.compilePoolDuring(() => generate(toolchain.target));
+    const sourceDigest = digest(source.llvm, source.passes, `${source.codegenLevel}`);
+    const keep = (object: Buffer): void => {
+      const code = { scratch: source.scratch, sourceDigest, object };
+      if (!this.isReleased) this.load(code);
+      toolchain.writeCached(this.cacheName, packEntry(code));
+    };
+    if (earlier?.sourceDigest === sourceDigest) keep(earlier.object);
+    else this.compile(source, keep);
+  }
+
+  private compile(source: LlvmSource, keep: (object: Buffer) => void): void {
     const { dispatcher, units } = this.workshop;
     const toolchain = this.workshop.toolchain();
     const compilation = new Compilation(toolchain.llvm, source, toolchain.target, "object");
-    const { scratch } = source;
     const list = new TaskList(units, true);
     const task = dispatcher.submit(list, compilationJob(compilation), (outcome) => {
       compiling.delete(task);
       if (compiling.size === 0) process.off("exit", abandonCompilations);
       try {
-        const object = compilation.finish();
-        if (!this.isReleased) this.load(scratch, object);
-        toolchain.writeCached(this.cacheName, packEntry(scratch, object));
+        keep(compilation.finish());
       } catch (error) {
         this.error = outcome.error ?? asDeviceError(error, "compilation");
       }
@@ -116,7 +139,9 @@ export class VariantCode {
     compiling.add(task);
   }
 
-  private load(scratch: ScratchLayout, object: Uint8Array): void {
+  private load(code: MachineCode): void {
+    const { scratch, object } = code;
+    this.machineCode = code;
     const { symbols, unload } = this.workshop.toolchain().loadKernel(object);
     this.loaded = { entry: symbols[KERNEL_SYMBOL], scratch, unload };
     this.makingNanoseconds = 1e6 * (performance.now() - this.madeFrom);
