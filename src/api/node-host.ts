@@ -5,7 +5,9 @@ import type { readParameters } from "./foreign-parameters.js";
 export const canBlock: boolean = true;
 
 export async function openOwnDriver(): Promise<Driver> {
-  return (await import("../driver/weft/index.js")).openWeftDriver();
+  const { openWeftDriver, prepareProcessChecks } = await import("../driver/weft/index.js");
+  await prepareProcessChecks();
+  return openWeftDriver();
 }
 
 /** The loader of the machine's OpenCL drivers, where there can be one. */

@@ -2,6 +2,7 @@
 export type { HostMemory } from "../devices/device.js";
 export type * from "../runtime/api-types.js";
 export type { Finding, FindingSide } from "../runtime/check/finding.js";
+export { loadCheckedMode } from "../runtime/checked-mode.js";
 export * from "../runtime/constants.js";
 export { ClError, errorName, LinkError } from "../runtime/error.js";
 export { holdsIl } from "../runtime/program/binary.js";

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import * as cl from "../../src/driver/index.js";
 import { openWeftDriver } from "../../src/driver/weft/index.js";
 
+await cl.loadCheckedMode();
 const driver = openWeftDriver();
 const [device] = driver.getDeviceIDs(driver.getPlatformIDs()[0], cl.CL_DEVICE_TYPE_CPU);
 const counting = (from: number) => Int32Array.from({ length: 64 }, (_, index) => from + index);
@@ -41,6 +42,10 @@ function open(source: string, options: string) {
 
 const read = (name: string) => readFileSync(new URL(name, import.meta.url), "utf8");
 
+/** An access by one byte, which is never made, gives `shared` a shadow for each byte. */
+const withLocalBytes = (source: string) =>
+  source.replace(/^KERNEL\(\w+\) {$/gm, "$& if (n < 0) *(local char *)shared = 0;");
+
 function plantedIn(source: string) {
   let kernel = "";
   return source.split("\n").flatMap((text, index) => {
@@ -62,8 +67,8 @@ describe("a planted fault", () => {
     expect([...counts.values()].filter((count) => count >= 5)).toHaveLength(7);
   });
 
-  test.for(planted)("of the kind $kind is found in $name", ({ name, kind, line, text }) => {
-    const { findings, messages, fixed } = run(name);
+  function expectFound({ name, kind, line, text }, runKernel: typeof run) {
+    const { findings, messages, fixed } = runKernel(name);
     expect(findings.length).toBeGreaterThan(0);
     for (const finding of findings) {
       // Either side of a race may come second.
@@ -72,6 +77,14 @@ describe("a planted fault", () => {
       expect(messages.some((message) => message.includes(finding.message))).toBe(true);
     }
     expect(fixed).toEqual(counting(0));
+  }
+
+  test.for(planted)("of the kind $kind is found in $name", (fault) => expectFound(fault, run));
+
+  describe("in local memory whose shadow is packed", () => {
+    const runPacked = open(withLocalBytes(source), "");
+    const inShared = planted.filter(({ text }) => text.includes("shared["));
+    test.for(inShared)("is found in $name", (fault) => expectFound(fault, runPacked));
   });
 
   test("is not made, not even in part", () => {
@@ -82,10 +95,12 @@ describe("a planted fault", () => {
   });
 });
 
-describe("a sound kernel", () => {
-  const source = read("sound.cl");
+describe.for([
+  ["a sound kernel", read("sound.cl"), /^KERNEL\((\w+)/gm],
+  ["with a packed shadow", withLocalBytes(read("sound.cl")), /^KERNEL\((barriers_\w+|coll\w+)/gm],
+] as const)("%s", ([, source, wanted]) => {
   const run = open(source, "-cl-std=CL3.0");
-  const names = [...source.matchAll(/^KERNEL\((\w+)/gm)].map(([, name]) => name);
+  const names = [...source.matchAll(wanted)].map(([, name]) => name);
 
   test.for(names)("%s gives its result and no finding", (name) => {
     const { findings, a } = run(name);

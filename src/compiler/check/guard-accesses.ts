@@ -34,6 +34,7 @@ const actions = { load: "read", store: "write", atomic: "atomic" } as const;
 
 export class GuardedRun {
   private readonly first: Access | Atomic;
+  /** Once the checks are written, it may lead to a decoy instead. */
   private pointer: Value;
   private readonly origin: Origin;
   private readonly object: MemoryObject | undefined;

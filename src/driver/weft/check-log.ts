@@ -1,10 +1,16 @@
 /** Checked mode for a whole process, as `WEFTCL_CHECK` asks for it. */
 import { appendFileSync, writeSync } from "node:fs";
 import type { CheckLog } from "../../runtime/check/checker.js";
+import { loadCheckedMode } from "../../runtime/checked-mode.js";
 
 export function isCheckingProcess(): boolean {
   const { WEFTCL_CHECK: value = "" } = process.env;
   return value !== "" && value !== "0";
+}
+
+/** To be awaited before the driver makes a context. */
+export async function prepareProcessChecks(): Promise<void> {
+  if (isCheckingProcess()) await loadCheckedMode();
 }
 
 /** At once, since the driver's server may end with its host at any time. */

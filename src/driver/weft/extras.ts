@@ -1,5 +1,4 @@
 /** What WeftCL's driver offers beyond the C API. */
-import { Checker } from "../../runtime/check/checker.js";
 import { rethrow } from "../../runtime/checks.js";
 import { CL_COMPLETE } from "../../runtime/constants.js";
 import { Context } from "../../runtime/context.js";
@@ -35,10 +34,7 @@ export function createExtras({ registry, scheduler }: Platform): DriverExtras {
     redirectPrintf(context, print) {
       registry.resolve(Context, context).print = print;
     },
-    checkContext(handle) {
-      const context = registry.resolve(Context, handle);
-      context.checker ??= new Checker(context);
-    },
+    checkContext: (context) => registry.resolve(Context, context).startChecking(),
     findings: (context) => registry.resolve(Context, context).checker?.findings ?? [],
     kernelSignature: (kernel) => registry.resolve(ClKernel, kernel).signature,
     buildDiagnostics: (program, device) =>

@@ -2,6 +2,7 @@
 import { closeSync, writeSync } from "node:fs";
 import { translateSpirv } from "../../compiler/spirv/read.js";
 import { Heap } from "../../devices/heap.js";
+import { prepareProcessChecks } from "../../driver/weft/check-log.js";
 import { provideIlReader } from "../../runtime/program/il-reader.js";
 import {
   CONTROL_BYTES,
@@ -45,4 +46,4 @@ dieWithHost();
 provideIlReader(translateSpirv);
 const server = acceptHost();
 closeSync(MEMORY_DESCRIPTOR);
-server.run();
+prepareProcessChecks().then(() => server.run());

@@ -6,7 +6,7 @@ import type {
   Stream,
   Submission,
 } from "../../devices/device.js";
-import { CheckedStream } from "../check/checked-stream.js";
+import { checkedMode } from "../checked-mode.js";
 import { askDevice } from "../checks.js";
 import type { ClDevice } from "../device.js";
 import type { Load } from "./scheduler.js";
@@ -24,7 +24,9 @@ export class Channel {
   constructor(device: ClDevice, isProfiled = false, isChecked = false) {
     const { backend } = device;
     this.stream = askDevice(() =>
-      isChecked ? new CheckedStream(backend, isProfiled) : backend.createStream(isProfiled),
+      isChecked
+        ? new (checkedMode().CheckedStream)(backend, isProfiled)
+        : backend.createStream(isProfiled),
     );
     this.load = device.platform.scheduler.loadOf(device.root.backend);
   }
