@@ -83,11 +83,17 @@ describeUnless(lack, "through the ICD", () => {
     const picture = join(folder, "particles.png");
     expect(run(example, [picture], { env })).toMatchObject({ status: 0, stderr: "" });
     const { data, width } = PNG.sync.read(readFileSync(picture));
-    const pixel = (x: number, y: number) => data.subarray(4 * (y * width + x)).subarray(0, 3);
-    expect([...pixel(20, 20)]).toEqual([0, 0, 0]);
-    const [jetRed, , jetBlue] = pixel(320, 570);
+    /** Summed over 32 pixels of a row. */
+    const redAndBlue = (x: number, y: number) => {
+      const row = data.subarray(4 * (y * width + x)).subarray(0, 4 * 32);
+      return [0, 2].map((channel) =>
+        row.reduce((sum, v, i) => sum + (i % 4 === channel ? v : 0), 0),
+      );
+    };
+    expect(redAndBlue(20, 20)).toEqual([0, 0]);
+    const [jetRed, jetBlue] = redAndBlue(304, 480);
     expect(jetRed).toBeGreaterThan(jetBlue);
-    const [poolRed, , poolBlue] = pixel(200, 612);
+    const [poolRed, poolBlue] = redAndBlue(100, 612);
     expect(poolBlue).toBeGreaterThan(poolRed);
   });
 

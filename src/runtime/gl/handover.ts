@@ -19,7 +19,7 @@ import type { GlDirection, GlLink } from "./host.js";
 import type { Lease, SharedObject } from "./shared-object.js";
 import { nameOf } from "./targets.js";
 
-export interface Shared {
+export interface SharedPair {
   mem: MemObject;
   object: SharedObject;
 }
@@ -80,7 +80,12 @@ function exchanger({ context: { home }, device }: Queue): ClDevice {
 }
 
 /** This takes the memory at once, so that a lack of it refuses the call. */
-function planCopy(link: GlLink, direction: GlDirection, shared: Shared, device: ClDevice): Step[] {
+function planCopy(
+  link: GlLink,
+  direction: GlDirection,
+  shared: SharedPair,
+  device: ClDevice,
+): Step[] {
   const { mem, object } = shared;
   const memory = mem.backing.storage.on(device);
   if (device.description.sharesHostMemory) return [inGl(link, direction, object, memory.address)];
@@ -119,11 +124,11 @@ function orderOf(queue: Queue, type: number, parts: readonly Part[]): Order {
 }
 
 /** Acquiring an object again, as for a second queue, only waits for the first copy. */
-export function acquire(link: GlLink, queue: Queue, all: readonly Shared[]): Order {
+export function acquire(link: GlLink, queue: Queue, all: readonly SharedPair[]): Order {
   const plans = all.map((shared) => planCopy(link, "read", shared, exchanger(queue)));
   const parts = all.map(({ mem, object }, index): Part => {
     const mode = object.lease ? "write" : "overwrite";
-    const lease: Lease = object.lease ?? { mayBeWritten: !(mem.flags & cl.CL_MEM_READ_ONLY) };
+    const lease: Lease = object.lease ?? { mayBeWritten: false };
     object.lease = lease;
     const start = (): Progress => {
       lease.arrival ??= perform(queue.scheduler, plans[index]);
@@ -135,7 +140,7 @@ export function acquire(link: GlLink, queue: Queue, all: readonly Shared[]): Ord
 }
 
 /** OpenGL keeps its bytes unless they have arrived, since an acquire can fail. */
-export function release(link: GlLink, queue: Queue, all: readonly Shared[]): Order {
+export function release(link: GlLink, queue: Queue, all: readonly SharedPair[]): Order {
   const parts = all
     .filter(({ object }) => object.lease?.mayBeWritten)
     .map((shared): Part => {

@@ -18,7 +18,7 @@ import type { Order } from "../queue/command.js";
 import type { Queue } from "../queue/queue.js";
 import * as gl from "./constants.js";
 import { sharedFormat } from "./formats.js";
-import { acquire, release, type Shared } from "./handover.js";
+import { acquire, release, type SharedPair } from "./handover.js";
 import type { GlContextName, GlFacts, GlHost, GlLink, GlReference, GlStore } from "./host.js";
 import { SharedObject, textureInfo } from "./shared-object.js";
 import {
@@ -62,7 +62,7 @@ function objectOf({ backing: { parent, storage } }: MemObject): SharedObject {
   throw invalidObject("the memory object was not made from an OpenGL object");
 }
 
-function resolveShared(queue: Queue, mems: readonly MemObject[]): Shared[] {
+function resolveShared(queue: Queue, mems: readonly MemObject[]): SharedPair[] {
   return [...new Set(mems)].map((mem) => {
     const object = objectOf(mem);
     queue.context.checkOwns(mem, "memory object");

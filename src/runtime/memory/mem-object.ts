@@ -69,6 +69,10 @@ export abstract class MemObject extends ContextObject {
     this.backing.storage.glObject?.noteUse(isWrite);
   }
 
+  noteKernelUse(): void {
+    this.noteUse(!(this.flags & cl.CL_MEM_READ_ONLY));
+  }
+
   /** The backing of an object made from a part of this one. */
   part(offset: number, size: number): Backing {
     const { storage, host } = this.backing;

@@ -115,8 +115,7 @@ export function launch(queue: Queue, type: number, kernel: ClKernel, given: NdRa
   queue.context.checkOwns(kernel, "kernel");
   const code = kernel.codeOn(device);
   const bound = kernel.arguments.bind(device, code.executable);
-  // Whether kernels may write an object that OpenGL shares follows from its flags.
-  if (queue.context.shareGroup) for (const mem of bound.mems) mem.noteUse(false);
+  if (queue.context.shareGroup) for (const mem of bound.mems) mem.noteKernelUse();
   const range = checkRange(kernel, device, given);
   checkLocalMemory(kernel.signature, code, kernel.arguments.localBytes);
   if (volume(range.globalSize) === 0) return emptyOrder(type);
@@ -196,7 +195,7 @@ export function launchNative({ device, context }: Queue, call: NativeCall): Orde
   const view = new DataView(block.buffer);
   buffers.forEach((buffer, index) => {
     context.checkOwns(buffer, "buffer");
-    buffer.noteUse(false);
+    buffer.noteKernelUse();
     view.setBigUint64(offsets[index], buffer.addressOn(device), true);
   });
   const type = cl.CL_COMMAND_NATIVE_KERNEL;

@@ -109,7 +109,9 @@ static void immutable_buffer(void) {
   GLuint name;
   glGenBuffers(1, &name);
   glBindBuffer(GL_COPY_READ_BUFFER, name);
-  glBufferStorage(GL_COPY_READ_BUFFER, sizeof values, values, 0);
+  PFNGLBUFFERSTORAGEPROC allocate =
+      (void *)eglGetProcAddress(is_es ? "glBufferStorageEXT" : "glBufferStorage");
+  allocate(GL_COPY_READ_BUFFER, sizeof values, values, 0);
   double_ints(share_buffer(name, 0), 3);
   GLuint readable = new_gl_buffer(0);
   glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_ARRAY_BUFFER, 0, 0, sizeof values);
@@ -123,6 +125,9 @@ static void read_only(void) {
   acquire(mem);
   OK(clEnqueueReadBuffer(queue, mem, CL_TRUE, 20, 4, &value, 0, NULL, NULL));
   EQUAL(value, 5);
+  cl_kernel reading = new_kernel("kernel void run(global const int *x) {}", "");
+  OK(clSetKernelArg(reading, 0, sizeof mem, &mem));
+  OK(launch(queue, reading, 1));
   glBufferSubData(GL_ARRAY_BUFFER, 0, 4, &value);
   glFinish();
   give_back(mem);
@@ -142,6 +147,8 @@ static void untouched_state(void) {
   glEnable(12345);
   cl_mem image = share_texture(GL_TEXTURE_2D, 0, shared);
   acquire(image);
+  OK(clEnqueueFillImage(queue, image, (float[4]){1}, (size_t[3]){0}, (size_t[]){1, 1, 1}, 0, NULL,
+                        NULL));
   give_back(image);
   REFUSED_TEXTURE(GL_TEXTURE_3D, 0, shared, CL_INVALID_GL_OBJECT);
   TRUE(eglGetCurrentContext() == gl_context);
@@ -209,6 +216,7 @@ static void events(void) {
   glBufferSubData(GL_ARRAY_BUFFER, 0, 4, &late);
   gate = new_user_event();
   OK(clEnqueueAcquireGLObjects(queue, 1, &mem, 1, &gate, &acquired));
+  OK(launch(queue, doubling, INTS));
   OK(clSetUserEventStatus(gate, -1));
   give_back(mem);
   EQUAL(gl_int_at(name, 0), 21);
