@@ -83,6 +83,19 @@ describe.runIf(isOwnPlatform)("kernels that enqueue", async () => {
     expect(await count.read()).toEqual(Int32Array.of(last));
   });
 
+  // Native code would take the process with it.
+  if (process.env.WEFTCL_BACKEND === "wasm") {
+    test("fail with a child that faults", async () => {
+      const source = `kernel void k(global int *p) {
+      enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{ p[1L << 44] = 1; });
+    }`;
+      const kernel = (await context.build(source, { options: "-cl-std=CL3.0" })).kernel("k");
+      await expect(kernel.run([new Int32Array(1)], { global: 1 })).rejects.toThrow(
+        "illegal access",
+      );
+    });
+  }
+
   test("are checked, and so are their children", async () => {
     const { context, program } = await open({ check: true });
     const out = new Int32Array(12);

@@ -2,6 +2,7 @@
  * A family's device memory, the host's copy of its header and events, and the commands between the two.
  * They take turns: the host's copy is the true one whenever none of the family's kernels runs.
  */
+
 import {
   CHOSEN_GROUP_SIZE,
   EVENT_BYTES,
@@ -10,8 +11,9 @@ import {
   QUEUE_ROW_BYTES,
   queueFields,
 } from "../../compiler/enqueue/layout.js";
-import type { Command, Device, DeviceMemory, Region } from "../../devices/device.js";
+import type { Command, Device, DeviceMemory } from "../../devices/device.js";
 import type { Handle } from "../api-types.js";
+import { linear } from "../memory/box.js";
 import { type DeviceQueue, MAX_EVENTS } from "./device-queue.js";
 import { EventTable } from "./event-table.js";
 import { type ChildCommand, damagedQueue, readRecords } from "./records.js";
@@ -29,10 +31,6 @@ export interface FamilyRules {
 
 const ZEROS = new Uint8Array(8);
 const TABLE_BYTES = MAX_EVENTS * EVENT_BYTES;
-
-function region<Memory>(memory: Memory, offset = 0): Region<Memory> {
-  return { memory, offset, rowPitch: 0, slicePitch: 0 };
-}
 
 function eventsOffsetFor({ queues }: FamilyRules): number {
   return HEADER_BYTES + queues.length * QUEUE_ROW_BYTES;
@@ -80,7 +78,7 @@ export class FamilyMemory {
     this.copy.fill(0, eventsOffset, eventsOffset + bytes);
     this.usedEvents = 0;
     this.events.liveCount = 0;
-    const to = region(this.memory, eventsOffset);
+    const to = linear(this.memory, eventsOffset);
     if (bytes > 0) yield [{ kind: "fill", pattern: ZEROS, to, box: [bytes, 1, 1] }];
   }
 
@@ -97,8 +95,8 @@ export class FamilyMemory {
     const bytes = this.copy.subarray(0, this.eventsOffset + this.usedEvents * EVENT_BYTES);
     return {
       kind: "write",
-      from: region(bytes),
-      to: region(this.memory),
+      from: linear(bytes, 0),
+      to: linear(this.memory, 0),
       box: [bytes.length, 1, 1],
     };
   }
@@ -132,8 +130,8 @@ export class FamilyMemory {
   }
 
   private read(offset: number, into: Uint8Array): Command {
-    const from = region(this.memory, offset);
-    return { kind: "read", from, to: region(into), box: [into.length, 1, 1] };
+    const from = linear(this.memory, offset);
+    return { kind: "read", from, to: linear(into, 0), box: [into.length, 1, 1] };
   }
 
   private set(field: keyof typeof headerFields, value: number | boolean): void {
