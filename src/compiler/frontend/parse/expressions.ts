@@ -3,18 +3,11 @@ import type { Span } from "../../diagnostics.js";
 import type { Token } from "../../preprocess/token.js";
 import type { ArithmeticOperator, Expr } from "../ast.js";
 import { addressOf, dereference } from "../check/access.js";
+import { assign, compoundAssign, increment } from "../check/assignments.js";
 import { errorExpr, isError } from "../check/checker.js";
 import { conditional, conditionalWithoutMiddle } from "../check/conditional.js";
 import { cast, integerConstant, rvalue } from "../check/conversions.js";
-import {
-  assign,
-  type BinaryOperator,
-  binary,
-  comma,
-  compoundAssign,
-  increment,
-  unary,
-} from "../check/operators.js";
+import { type BinaryOperator, binary, comma, unary } from "../check/operators.js";
 import { vectorLiteral } from "../check/vectors.js";
 import { constantInteger } from "../lower/constants.js";
 import { quoted } from "../types/names.js";

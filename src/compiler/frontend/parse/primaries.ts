@@ -2,11 +2,11 @@
 import type { Token } from "../../preprocess/token.js";
 import type { Expr } from "../ast.js";
 import { addressOf, dereference, member, pointedMember, subscript } from "../check/access.js";
+import { increment } from "../check/assignments.js";
 import { blockUse, callBlock, variableUse } from "../check/blocks.js";
 import { call, undeclared } from "../check/calls.js";
 import { errorExpr, isError } from "../check/checker.js";
 import { convert, integerConstant, zeroOf } from "../check/conversions.js";
-import { increment } from "../check/operators.js";
 import { stringLiteral } from "../check/variables.js";
 import { pointerTo, scalars } from "../types/types.js";
 import { blockLiteral } from "./blocks.js";
