@@ -1,7 +1,7 @@
 /** What the front ends make of enqueued blocks and of depth images: the same from source and from SPIR-V. */
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { compileToSpirv, lackOfClang } from "../spirv/support.js";
+import { assemble, compileToSpirv, lackOfAssembler, lackOfClang } from "../spirv/support.js";
 import { describeUnless } from "../support/needs.js";
 import { sharedContext } from "./support.js";
 
@@ -83,5 +83,15 @@ describeUnless(lackOfClang(), "Clang's", () => {
     const out = new Int32Array(1);
     await program.kernel("k").run([out], { global: 1 });
     expect(out[0]).toBe(2);
+  });
+});
+
+describeUnless(lackOfAssembler(), "assembled SPIR-V", () => {
+  test("enqueues with values for operands, and asks about sub-groups", async () => {
+    const text = readFileSync(new URL("blocks.spvasm", import.meta.url), "utf8");
+    using program = await context.build(assemble(text));
+    const out = new Int32Array(4).fill(-1);
+    await program.kernel("parent").run([out], { global: 1 });
+    expect([...out]).toEqual([8, context.device.maxWorkGroupSize / 16, 48, 0]);
   });
 });

@@ -1,5 +1,7 @@
 /** OpenCL C 2.0, which the CPU has and a GPU lacks, and what comes with it. */
 import { describe, expect, test } from "vitest";
+import { loadIlReader } from "../../src/runtime/program/il-reader.js";
+import { fixture } from "../spirv/support.js";
 import { openSecondDevice } from "./second-device.js";
 import { asText, Bench, bytesOf, cl, cpuDevice, expectCode, utf8 } from "./support.js";
 
@@ -78,6 +80,16 @@ describe.each([
     expectCode(cl.CL_BUILD_PROGRAM_FAILURE, () => driver.buildProgram(onGpu, [], null));
     expect(logOf(onGpu, gpu)).toContain(refusal);
   });
+});
+
+test("a GPU refuses SPIR-V that enqueues, by its capability", async () => {
+  await loadIlReader();
+  const program = driver.createProgramWithIL(
+    driver.createContext(null, [gpu]),
+    fixture("blocks.spv"),
+  );
+  expectCode(cl.CL_BUILD_PROGRAM_FAILURE, () => driver.buildProgram(program, [], null));
+  expect(logOf(program, gpu)).toContain("the capability DeviceEnqueue is not supported");
 });
 
 test("blocks of the same name enqueue each other across a library", () => {

@@ -102,7 +102,7 @@ describeUnless(lackOfAssembler(), "an assembled module", () => {
     [{ notes: "OpExecutionMode %k SubgroupSize 8" }, /OpExecutionMode .*must be the device's, 16/],
     [{ notes: "OpExecutionMode %k Finalizer" }, "the execution mode Finalizer is not"],
     [{ definitions: "%odd = OpTypeInt 33 0" }, /OpTypeInt .*its width is 33/],
-    [{ definitions: "%queue = OpTypeQueue" }, /OpTypeQueue .*not supported/],
+    [{ definitions: "%queue = OpTypePipeStorage" }, /OpTypePipeStorage .*not supported/],
     [
       { definitions: "OpTypeForwardPointer %p Function\n%p = OpTypePointer Function %p" },
       "must point to a struct",
