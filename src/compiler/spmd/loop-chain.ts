@@ -96,7 +96,10 @@ function liveRegistersIn(body: Inst[], header: Block, divergence: Divergence): n
     if (live.delete(inst)) count -= registersOf(inst);
     inst.args.forEach(use);
   }
-  return most;
+  // A variable that takes over another's value is moved while both are in use.
+  const carried = new Set<Value>(phis(header).filter((phi) => own.has(phi)));
+  const moved = phis(header).filter(({ args }) => args.some((arg) => carried.has(arg)));
+  return moved.reduce((sum, phi) => sum + registersOf(phi), most);
 }
 
 /** Of an innermost loop. It has none if its time may go into memory, branches or waiting lanes. */
