@@ -28,8 +28,12 @@ export interface CodeMaker<Code extends Tier> {
 
 /** Code from the cache took no time to make, but its successor will. */
 const MIN_RUN_NANOSECONDS = 10e6;
-/** Of the time that the quick code took to make, most of which was the compiler warming up. */
-const RUN_SHARE = 0.2;
+/**
+ * Of the time that the quick code took to make. The full code will take as long, unless most of
+ * that was the compiler warming up, as it is for the first few kernels in a process.
+ */
+const RUN_SHARE = { cold: 0.2, warm: 1 };
+const KERNELS_TO_WARM_UP = 6;
 /** Optimizing takes LLVM about 60 µs for an instruction, and saves about 1 ns for each vector. */
 const MAX_DRAFT_WORK_ITEMS = 2 ** 17;
 /** Briefer launches leave the threads little to do meanwhile, and may never be waited for. */
@@ -37,10 +41,13 @@ const MIN_OVERLAPPED_NANOSECONDS = 100e3;
 /** A launch is bound to its code when it is queued, long before a deep queue shows it to be hot. */
 export const MAX_QUICK_BACKLOG = 32;
 
+let quickCodeCount = 0;
+
 export class TieredCode<Code extends Tier> {
   private quickCode: Code | undefined = undefined;
   private fullCode: Code | undefined = undefined;
   private isFullPutOff = false;
+  private runShare = RUN_SHARE.cold;
 
   constructor(
     private readonly program: CodeMaker<Code>,
@@ -59,9 +66,11 @@ export class TieredCode<Code extends Tier> {
       if (this.fullCode || this.program.isCached?.(this.kernel, this.variant)) return this.full();
       const effort = workItems <= MAX_DRAFT_WORK_ITEMS ? "draft" : "quick";
       this.quickCode = this.program.makeCode(this.kernel, { ...this.variant, effort });
+      if (++quickCodeCount > KERNELS_TO_WARM_UP) this.runShare = RUN_SHARE.warm;
     }
     const { totalNanoseconds, makingNanoseconds } = this.quickCode;
-    const isHot = totalNanoseconds > Math.max(MIN_RUN_NANOSECONDS, RUN_SHARE * makingNanoseconds);
+    const breakEven = Math.max(MIN_RUN_NANOSECONDS, this.runShare * makingNanoseconds);
+    const isHot = totalNanoseconds > breakEven;
     const isFarBack = this.quickCode.backlog >= MAX_QUICK_BACKLOG;
     if (isHot && !this.fullCode) this.askForFull(this.quickCode);
     const full = isFarBack ? this.full() : this.fullCode;
