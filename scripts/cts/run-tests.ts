@@ -31,7 +31,8 @@ const GLIBC_TUNABLES = ["hugetlb=1", "mmap_max=0", `trim_threshold=${2 ** 32}`]
   .join(":");
 
 export function listTests(binary: string): string[] {
-  const lines = execFileSync(binary, ["--list"], { encoding: "utf8" }).split("\n");
+  // `gles` knows the flag only with one dash.
+  const lines = execFileSync(binary, ["-list"], { encoding: "utf8" }).split("\n");
   return lines.filter((line) => /^\t\S+$/.test(line)).map((line) => line.trim());
 }
 
