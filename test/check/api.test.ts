@@ -60,6 +60,15 @@ describe("findings", () => {
     expect(context.findings.map(({ kind }) => kind)).toEqual(["data-race"]);
   });
 
+  test("name both lanes of a sub-group that write one byte of local memory", async () => {
+    const source = "kernel void k(local char *a) { *a = get_sub_group_local_id() / 2; }";
+    const { context, kernel } = await open(source, "k");
+    await kernel.run([{ localBytes: 1 }], { global: 3, local: 3 });
+    const sides = context.findings.map(({ workItem, other }) => [workItem, other?.workItem]);
+    expect(sides).toMatchObject([[{ group: [0] }, { group: [0] }]]);
+    expect(sides[0].map((side) => side?.local[0] === 2).sort()).toEqual([false, true]);
+  });
+
   test("include image coordinates that no sampler gives a meaning", async () => {
     const source = `kernel void k(read_only image2d_t in, write_only image2d_t out) {
       const sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE, none = CLK_ADDRESS_NONE;
