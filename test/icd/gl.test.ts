@@ -65,8 +65,8 @@ describeUnless(lack, "through the ICD", () => {
       }
     });
 
-    test("on a GPU", ({ skip }) => {
-      const result = run(host, ["opengl", "gpu"], { env });
+    test.for(["opengl", "es"])("%s on a GPU", (api, { skip }) => {
+      const result = run(host, [api, "gpu"], { env });
       skip(result.status === NO_GPU, "there is no NVIDIA GPU");
       expectScenarios(source, result);
     });

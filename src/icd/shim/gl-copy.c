@@ -1,82 +1,36 @@
 /*
  * Copies between an OpenGL object and memory, where its pixels lie without padding. An object keeps
  * its store, so the host's contexts need not bind it again. Errors are left for `copy_object`.
+ *
+ * Some plain ways to read an image give wrong pixels on NVIDIA's driver (580), with no error. Each
+ * is named where it is avoided.
  */
 #include "gl.h"
 
 #include <string.h>
 
 enum {
-  GL_MAP_READ_BIT = 0x1,
   GL_DITHER = 0x0BD0,
   GL_UNPACK_ALIGNMENT = 0x0CF5,
   GL_PACK_ALIGNMENT = 0x0D05,
+  GL_TEXTURE_MAG_FILTER = 0x2800,
   GL_COLOR_BUFFER_BIT = 0x4000,
-  GL_STREAM_READ = 0x88E1,
-  GL_PIXEL_PACK_BUFFER = 0x88EB,
   GL_CLAMP_READ_COLOR = 0x891C,
   GL_READ_FRAMEBUFFER = 0x8CA8,
   GL_DRAW_FRAMEBUFFER = 0x8CA9,
   GL_COLOR_ATTACHMENT0 = 0x8CE0,
+  GL_FRAMEBUFFER = 0x8D40,
 };
 
-#define SCRATCH_TARGET GL_PIXEL_PACK_BUFFER
 /* Of a pixel that is read as four integers. */
 #define WIDE_PIXEL_BYTES 16
 
 void prepare_copies(const struct gl *gl) {
-  unsigned framebuffers[2];
-  gl->GenFramebuffers(2, framebuffers);
-  gl->BindFramebuffer(GL_READ_FRAMEBUFFER, framebuffers[0]);
-  gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffers[1]);
   gl->PixelStorei(GL_PACK_ALIGNMENT, 1);
   gl->PixelStorei(GL_UNPACK_ALIGNMENT, 1);
   gl->Disable(GL_DITHER);
   if (!gl->is_es) gl->ClampColor(GL_CLAMP_READ_COLOR, false);
 }
-
-static char *memory_of(const struct gl_request *request) {
-  return (char *)request->address;
-}
-
-/* ---- Buffers ---- */
-
-static unsigned bind_scratch_buffer(const struct gl *gl, int64_t size, const void *bytes) {
-  unsigned scratch;
-  gl->GenBuffers(1, &scratch);
-  gl->BindBuffer(SCRATCH_TARGET, scratch);
-  gl->BufferData(SCRATCH_TARGET, size, bytes, GL_STREAM_READ);
-  return scratch;
-}
-
-static bool read_by_mapping(const struct gl *gl, unsigned target, int64_t offset,
-                            const struct gl_request *request) {
-  const void *mapped = gl->MapBufferRange(target, offset, request->byte_length, GL_MAP_READ_BIT);
-  if (!mapped) return false;
-  memcpy(memory_of(request), mapped, request->byte_length);
-  gl->UnmapBuffer(target);
-  return true;
-}
-
-/* An immutable store may deny maps and updates, but never a copy from one buffer to another. */
-static void read_buffer(const struct gl *gl, const struct gl_request *request) {
-  if (read_by_mapping(gl, BUFFER_TARGET, request->offset, request)) return;
-  take_gl_error(gl);
-  unsigned scratch = bind_scratch_buffer(gl, request->byte_length, NULL);
-  gl->CopyBufferSubData(BUFFER_TARGET, SCRATCH_TARGET, request->offset, 0, request->byte_length);
-  read_by_mapping(gl, SCRATCH_TARGET, 0, request);
-  gl->DeleteBuffers(1, &scratch);
-}
-
-static void write_buffer(const struct gl *gl, const struct gl_request *request) {
-  gl->BufferSubData(BUFFER_TARGET, request->offset, request->byte_length, memory_of(request));
-  if (!take_gl_error(gl)) return;
-  unsigned scratch = bind_scratch_buffer(gl, request->byte_length, memory_of(request));
-  gl->CopyBufferSubData(SCRATCH_TARGET, BUFFER_TARGET, 0, request->offset, request->byte_length);
-  gl->DeleteBuffers(1, &scratch);
-}
-
-/* ---- Images ---- */
 
 static bool has_layers(unsigned target) {
   return target == GL_TEXTURE_3D || target == GL_TEXTURE_2D_ARRAY;
@@ -84,6 +38,13 @@ static bool has_layers(unsigned target) {
 
 static int64_t layer_bytes(const struct gl_request *request) {
   return request->byte_length / request->depth;
+}
+
+static unsigned bind_new_framebuffer(const struct gl *gl, unsigned target) {
+  unsigned framebuffer;
+  gl->GenFramebuffers(1, &framebuffer);
+  gl->BindFramebuffer(target, framebuffer);
+  return framebuffer;
 }
 
 static void attach_renderbuffer(const struct gl *gl, unsigned framebuffer, unsigned name) {
@@ -99,9 +60,48 @@ static void attach_texture(const struct gl *gl, unsigned target, unsigned name, 
   }
 }
 
-static void detach_images(const struct gl *gl) {
-  attach_renderbuffer(gl, GL_READ_FRAMEBUFFER, 0);
-  attach_renderbuffer(gl, GL_DRAW_FRAMEBUFFER, 0);
+/* The texture is complete, and has the size and format of one layer of the request's image. */
+static unsigned attach_scratch_texture(const struct gl *gl, const struct gl_request *request,
+                                       const void *pixels) {
+  unsigned texture;
+  gl->GenTextures(1, &texture);
+  gl->BindTexture(GL_TEXTURE_2D, texture);
+  gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+  gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+  gl->TexImage2D(GL_TEXTURE_2D, 0, request->internal_format, request->width, request->height, 0,
+                 request->format, request->type, pixels);
+  attach_texture(gl, GL_TEXTURE_2D, texture, 0, 0);
+  return texture;
+}
+
+static void copy_layer(const struct gl *gl, const struct gl_request *request, int layer,
+                       unsigned to_target, unsigned to_name) {
+  unsigned target = binding_target(request->target);
+  int face = target == GL_TEXTURE_CUBE_MAP ? request->target - GL_TEXTURE_CUBE_MAP_POSITIVE_X : 0;
+  gl->CopyImageSubData(request->name, target, request->level, 0, 0, face + layer, to_name,
+                       to_target, 0, 0, 0, 0, request->width, request->height, 1);
+}
+
+static void read_attached_layer(const struct gl *gl, const struct gl_request *request, int layer) {
+  gl->ReadPixels(0, 0, request->width, request->height, request->format, request->type,
+                 memory_of(request) + layer * layer_bytes(request));
+}
+
+/* Straight to memory, NVIDIA's driver repeats its last answer though the host has drawn since. */
+static void read_through_buffer(const struct gl *gl, const struct gl_request *request) {
+  unsigned scratch = bind_scratch_buffer(gl, request->byte_length, NULL);
+  gl->GetTexImage(request->target, request->level, request->format, request->type, NULL);
+  read_by_mapping(gl, SCRATCH_TARGET, 0, request);
+  gl->DeleteBuffers(1, &scratch);
+}
+
+static void read_through_texture(const struct gl *gl, const struct gl_request *request) {
+  unsigned scratch = attach_scratch_texture(gl, request, NULL);
+  for (int layer = 0; layer < request->depth; layer++) {
+    copy_layer(gl, request, layer, GL_TEXTURE_2D, scratch);
+    read_attached_layer(gl, request, layer);
+  }
+  gl->DeleteTextures(1, &scratch);
 }
 
 static void read_as_framebuffer(const struct gl *gl, const struct gl_request *request) {
@@ -111,8 +111,7 @@ static void read_as_framebuffer(const struct gl *gl, const struct gl_request *re
     } else {
       attach_texture(gl, request->target, request->name, request->level, layer);
     }
-    gl->ReadPixels(0, 0, request->width, request->height, request->format, request->type,
-                   memory_of(request) + layer * layer_bytes(request));
+    read_attached_layer(gl, request, layer);
   }
 }
 
@@ -146,8 +145,6 @@ static void narrow_pixels(const struct gl *gl, char *to, int64_t count, int64_t 
 static void read_as_integers(const struct gl *gl, const struct gl_request *request) {
   int64_t count = request->width * request->height;
   int64_t pixel_bytes = layer_bytes(request) / count;
-  unsigned target = binding_target(request->target);
-  int face = target == GL_TEXTURE_CUBE_MAP ? request->target - GL_TEXTURE_CUBE_MAP_POSITIVE_X : 0;
   unsigned scratch = bind_scratch_buffer(gl, count * WIDE_PIXEL_BYTES, NULL);
   unsigned integers;
   gl->GenRenderbuffers(1, &integers);
@@ -156,8 +153,7 @@ static void read_as_integers(const struct gl *gl, const struct gl_request *reque
                           request->height);
   attach_renderbuffer(gl, GL_READ_FRAMEBUFFER, integers);
   for (int layer = 0; layer < request->depth; layer++) {
-    gl->CopyImageSubData(request->name, target, request->level, 0, 0, face + layer, integers,
-                         GL_RENDERBUFFER, 0, 0, 0, 0, request->width, request->height, 1);
+    copy_layer(gl, request, layer, GL_RENDERBUFFER, integers);
     gl->ReadPixels(0, 0, request->width, request->height, GL_RGBA_INTEGER, GL_UNSIGNED_INT, NULL);
     narrow_pixels(gl, memory_of(request) + layer * layer_bytes(request), count, pixel_bytes);
   }
@@ -171,18 +167,34 @@ static bool is_signed_normalized(const struct gl_request *request) {
   return is_plain && (request->type == GL_BYTE || request->type == GL_SHORT);
 }
 
-/* OpenGL ES reads only framebuffers: not of every format, and with negative fractions as 0. */
+static bool succeeds(void (*read)(const struct gl *, const struct gl_request *),
+                     const struct gl *gl, const struct gl_request *request) {
+  read(gl, request);
+  return !take_gl_error(gl);
+}
+
+/*
+ * Attaching a texture is the last resort: on NVIDIA's driver, a context that keeps it bound then
+ * works with old pixels.
+ */
+static bool read_pixels(const struct gl *gl, const struct gl_request *request) {
+  bool can_copy = gl->copies_images && request->target != GL_RENDERBUFFER;
+  if (can_copy && succeeds(read_through_texture, gl, request)) return true;
+  if (can_copy && succeeds(read_as_integers, gl, request)) return true;
+  return succeeds(read_as_framebuffer, gl, request);
+}
+
+/*
+ * Renderbuffers, and all images of OpenGL ES, are read from a framebuffer. That does not take every
+ * format, and may give negative fractions as 0.
+ */
 static void read_image(const struct gl *gl, struct gl_request *request) {
   if (!gl->is_es && request->target != GL_RENDERBUFFER) {
-    gl->GetTexImage(request->target, request->level, request->format, request->type,
-                    memory_of(request));
+    read_through_buffer(gl, request);
     return;
   }
-  if (!gl->is_es || !is_signed_normalized(request)) {
-    read_as_framebuffer(gl, request);
-    if (!take_gl_error(gl)) return;
-  }
-  if (gl->CopyImageSubData) {
+  if (!is_signed_normalized(request) && read_pixels(gl, request)) return;
+  if (gl->copies_images) {
     read_as_integers(gl, request);
   } else {
     refuse(request, "this format can be read only with glCopyImageSubData");
@@ -192,14 +204,11 @@ static void read_image(const struct gl *gl, struct gl_request *request) {
 /* Only drawing changes a renderbuffer. */
 static void write_renderbuffer(const struct gl *gl, const struct gl_request *request) {
   int width = request->width, height = request->height;
-  unsigned texture;
-  gl->GenTextures(1, &texture);
-  gl->BindTexture(GL_TEXTURE_2D, texture);
-  gl->TexImage2D(GL_TEXTURE_2D, 0, request->internal_format, width, height, 0, request->format,
-                 request->type, memory_of(request));
-  attach_texture(gl, GL_TEXTURE_2D, texture, 0, 0);
+  unsigned texture = attach_scratch_texture(gl, request, memory_of(request));
+  unsigned framebuffer = bind_new_framebuffer(gl, GL_DRAW_FRAMEBUFFER);
   attach_renderbuffer(gl, GL_DRAW_FRAMEBUFFER, request->name);
   gl->BlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+  gl->DeleteFramebuffers(1, &framebuffer);
   gl->DeleteTextures(1, &texture);
 }
 
@@ -218,6 +227,21 @@ static void write_image(const struct gl *gl, const struct gl_request *request) {
   }
 }
 
+/*
+ * The framebuffer is new each time: on NVIDIA's driver, one that has had layers or faces attached
+ * is incomplete with a renderbuffer. Unless it is also bound for drawing, reads there take 50 times
+ * as long (512 x 512 pixels of GL_RGBA8).
+ */
+static void copy_image(const struct gl *gl, struct gl_request *request, bool is_read) {
+  unsigned framebuffer = bind_new_framebuffer(gl, GL_FRAMEBUFFER);
+  if (is_read) {
+    read_image(gl, request);
+  } else {
+    write_image(gl, request);
+  }
+  gl->DeleteFramebuffers(1, &framebuffer);
+}
+
 /* A read of an image that has grown would overrun the memory. */
 static bool has_changed(const struct gl *gl, const struct gl_request *request) {
   struct gl_request now = *request;
@@ -234,12 +258,9 @@ void copy_object(const struct gl *gl, struct gl_request *request) {
   bool is_read = request->operation == GL_OPERATION_READ;
   if (request->target == GL_BUFFER) {
     (is_read ? read_buffer : write_buffer)(gl, request);
-  } else if (is_read) {
-    read_image(gl, request);
   } else {
-    write_image(gl, request);
+    copy_image(gl, request, is_read);
   }
-  detach_images(gl);
   gl->Finish();
   unsigned error = take_gl_error(gl);
   if (error) refuse(request, "OpenGL refused the copy with error %#x", error);

@@ -68,7 +68,9 @@ static bool check_version(struct gl *gl, struct gl_request *request) {
   int major = 0, minor = 0;
   gl->is_es = sscanf(version, "OpenGL ES %d.%d", &major, &minor) == 2;
   if (!gl->is_es) sscanf(version, "%d.%d", &major, &minor);
-  if (10 * major + minor >= (gl->is_es ? 31 : 32)) return true;
+  int tenths = 10 * major + minor;
+  gl->copies_images = tenths >= (gl->is_es ? 32 : 43);
+  if (tenths >= (gl->is_es ? 31 : 32)) return true;
   refuse(request, "sharing needs a driver with OpenGL 3.2 or OpenGL ES 3.1, not %s", version);
   return false;
 }

@@ -39,7 +39,7 @@ void end_links_on(void *display);
 void refuse(struct gl_request *request, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* ---- gl-objects.c and gl-copy.c ---- */
+/* ---- gl-objects.c, gl-buffers.c and gl-copy.c ---- */
 
 #define GL_FUNCTIONS(F)                                                                           \
   F(unsigned, GetError, void)                                                                     \
@@ -62,6 +62,7 @@ void refuse(struct gl_request *request, const char *format, ...)
   F(void, GenTextures, int, unsigned *)                                                           \
   F(void, DeleteTextures, int, const unsigned *)                                                  \
   F(void, BindTexture, unsigned, unsigned)                                                        \
+  F(void, TexParameteri, unsigned, unsigned, int)                                                 \
   F(void, GetTexParameteriv, unsigned, unsigned, int *)                                           \
   F(void, GetTexLevelParameteriv, unsigned, int, unsigned, int *)                                 \
   F(void, GetTexImage, unsigned, int, unsigned, unsigned, void *)                                 \
@@ -79,6 +80,7 @@ void refuse(struct gl_request *request, const char *format, ...)
   F(void, RenderbufferStorage, unsigned, unsigned, int, int)                                      \
   F(void, GetRenderbufferParameteriv, unsigned, unsigned, int *)                                  \
   F(void, GenFramebuffers, int, unsigned *)                                                       \
+  F(void, DeleteFramebuffers, int, const unsigned *)                                              \
   F(void, BindFramebuffer, unsigned, unsigned)                                                    \
   F(void, FramebufferTexture2D, unsigned, unsigned, unsigned, unsigned, int)                      \
   F(void, FramebufferTextureLayer, unsigned, unsigned, unsigned, int, int)                        \
@@ -88,11 +90,18 @@ void refuse(struct gl_request *request, const char *format, ...)
 
 struct gl {
   bool is_es;
+  /* `CopyImageSubData` is found, and may do nothing, also where the driver lacks it. */
+  bool copies_images;
   GL_FUNCTIONS(DECLARE_FUNCTION)
 };
 
 /* Where the request's buffer is bound. */
 #define BUFFER_TARGET 0x8F36 /* GL_COPY_READ_BUFFER */
+/* Where a buffer of the link's own is bound. Pixels are read into it for as long as it exists. */
+#define SCRATCH_TARGET 0x88EB /* GL_PIXEL_PACK_BUFFER */
+
+#define GL_MAP_READ_BIT 0x1
+#define GL_TEXTURE_MIN_FILTER 0x2801
 
 /* Gives the first error since the last call, or 0. */
 unsigned take_gl_error(const struct gl *gl);
@@ -104,6 +113,18 @@ bool bind_object(const struct gl *gl, const struct gl_request *request);
 void unbind_object(const struct gl *gl, const struct gl_request *request);
 /* Sets the facts of the object, which is bound. */
 void describe_object(const struct gl *gl, struct gl_request *request);
+
+static inline char *memory_of(const struct gl_request *request) {
+  return (char *)request->address;
+}
+
+/* The caller deletes it. */
+unsigned bind_scratch_buffer(const struct gl *gl, int64_t size, const void *bytes);
+/* Fills the request's memory from the buffer at `target`. False if that cannot be mapped. */
+bool read_by_mapping(const struct gl *gl, unsigned target, int64_t offset,
+                     const struct gl_request *request);
+void read_buffer(const struct gl *gl, const struct gl_request *request);
+void write_buffer(const struct gl *gl, const struct gl_request *request);
 
 /* Sets the state of a new context as copies need it. */
 void prepare_copies(const struct gl *gl);

@@ -91,12 +91,12 @@ static void check_format(GLenum internal, GLenum format, GLenum type, cl_image_f
   exchange_by_two(image, share_texture(GL_TEXTURE_2D, 0, texture), region);
 }
 
-#define CHECK_FORMATS(size, kind, type, channel)                                   \
-  check_format(GL_R##size, GL_RED##kind, type, (cl_image_format){CL_R, channel});  \
-  check_format(GL_RG##size, GL_RG##kind, type, (cl_image_format){CL_RG, channel}); \
-  check_format(GL_RGBA##size, GL_RGBA##kind, type, (cl_image_format){CL_RGBA, channel})
+#define CHECK_FORMATS(size, kind, type, channel)                            \
+  check(GL_R##size, GL_RED##kind, type, (cl_image_format){CL_R, channel});  \
+  check(GL_RG##size, GL_RG##kind, type, (cl_image_format){CL_RG, channel}); \
+  check(GL_RGBA##size, GL_RGBA##kind, type, (cl_image_format){CL_RGBA, channel})
 
-static void formats(void) {
+static void for_each_format(void (*check)(GLenum, GLenum, GLenum, cl_image_format)) {
   CHECK_FORMATS(8, , GL_UNSIGNED_BYTE, CL_UNORM_INT8);
   CHECK_FORMATS(16, , GL_UNSIGNED_SHORT, CL_UNORM_INT16);
   CHECK_FORMATS(8_SNORM, , GL_BYTE, CL_SNORM_INT8);
@@ -109,6 +109,21 @@ static void formats(void) {
   CHECK_FORMATS(8UI, _INTEGER, GL_UNSIGNED_BYTE, CL_UNSIGNED_INT8);
   CHECK_FORMATS(16UI, _INTEGER, GL_UNSIGNED_SHORT, CL_UNSIGNED_INT16);
   CHECK_FORMATS(32UI, _INTEGER, GL_UNSIGNED_INT, CL_UNSIGNED_INT32);
+}
+
+/* Only OpenGL ES has this internal format. */
+static void check_bgra(void) {
+  unsigned char pixels[MAX_BYTES];
+  fill_pattern(pixels, sizeof pixels, 0);
+  GLuint name = new_texture(GL_TEXTURE_2D);
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_BGRA, WIDTH, HEIGHT, 0, GL_BGRA, GL_UNSIGNED_BYTE, pixels);
+  exchange_by_two(share_texture(GL_TEXTURE_2D, 0, name), share_texture(GL_TEXTURE_2D, 0, name),
+                  (size_t[]){WIDTH, HEIGHT, 1});
+}
+
+static void formats(void) {
+  for_each_format(check_format);
+  if (is_es) check_bgra();
 }
 
 /* Shares a level of the bound texture, which holds the first pattern. */

@@ -10,6 +10,8 @@ static EGLContext gl_context;
 
 #include "egl-images.h"
 
+#include "egl-frames.h"
+
 #define PROPERTIES GL_PROPERTIES(gl_context, CL_EGL_DISPLAY_KHR, display)
 
 /* Mesa has the surfaceless platform, and NVIDIA that of devices. */
@@ -26,9 +28,9 @@ static void open_display(void) {
 
 static EGLContext new_gl_context(EGLint on_reset) {
   EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
-                         3,
+                         is_es ? 3 : 4,
                          EGL_CONTEXT_MINOR_VERSION,
-                         2,
+                         is_es ? 2 : 3,
                          EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
                          on_reset,
                          EGL_NONE};
@@ -311,6 +313,11 @@ static const struct scenario scenarios[] = {
     {"a buffer texture", buffer_texture},
     {"the host's state", untouched_state},
     {"every format", formats},
+    {"vertices that stay bound", bound_vertices},
+    {"blocks that stay bound", bound_blocks},
+    {"attachments that stay bound", bound_attachments},
+    {"images that stay bound", bound_images},
+    {"every format that stays bound", bound_formats},
     {"no or another current context", other_contexts},
     {"events", events},
     {"an unacquired object", unacquired},
