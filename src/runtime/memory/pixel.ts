@@ -104,7 +104,9 @@ function isValidFormat({ channelOrder: order, channelType: type }: ImageFormat):
 
 export function checkFormat(format: ImageFormat | null): ImageFormat {
   if (!format) throw new ClError(cl.CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the format is null");
-  const supported = [...supportedImageFormats(), ...depthFormats].find((candidate) => sameFormat(candidate, format));
+  const supported = [...supportedImageFormats(), ...depthFormats].find((candidate) =>
+    sameFormat(candidate, format),
+  );
   if (supported) return supported;
   const { channelOrder, channelType } = format;
   const name = `channel order ${hex(channelOrder)} with channel type ${hex(channelType)}`;
