@@ -19,6 +19,15 @@ kernel void take(read_only pipe int source, global int *values)
     values[get_global_id(0)] = value;
 }
 
+kernel void take_in_order(read_only pipe int source, global int *values, int count)
+{
+    for (int i = 0; i < count; i++) {
+        int value = -1;
+        read_pipe(source, &value);
+        values[i] = value;
+    }
+}
+
 kernel void measure(pipe int source, global uint *counts)
 {
     counts[0] = get_pipe_num_packets(source);

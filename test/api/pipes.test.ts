@@ -18,10 +18,10 @@ async function open(code: string | Uint8Array, check = false) {
   const run = (name: string, args, global = 1, local?: number) =>
     program.kernel(name).run(args, { global, local });
   const ints = (maxPackets: number) => context.createPipe({ packetBytes: 4, maxPackets });
-  /** In the pipe's order, which takes one launch of one work-group. */
+  /** By one work-item, since those of a group may run in any order. */
   const take = async (pipe: Pipe, count: number) => {
     const values = new Int32Array(count);
-    await run("take", [pipe, values], count, count);
+    await run("take_in_order", [pipe, values, count]);
     return [...values];
   };
   return { context, run, ints, take };
